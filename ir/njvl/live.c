@@ -5,8 +5,6 @@
 #include "ir/effects.h"
 #include "ir/njvl/local_sets.h"
 
-typedef enum Change { UNCHANGED, DIED, BECAME_LIVE } Change;
-
 /* A construct or a flag's scope that the walk is inside. */
 typedef struct Scope {
     LiveSet after;
@@ -20,12 +18,7 @@ typedef struct Scope {
 struct Liveness {
     const Function *fn;
     const Ref *counts_as;
-    LocalSets sets;
-    /* What is live now is `base` with these changes. Most locals live and die between two branches, and so never get
-     * into a set. */
-    LiveSet base;
-    uint8_t *changes; /* a Change for each local */
-    Indexes changed;
+    LocalSets sets; /* their draft is what is live now */
     LiveSet handler;
     LiveSet *at_flag;
     VEC(Scope) scopes;
@@ -40,21 +33,17 @@ static Ref counted_as(const Liveness *live, Ref local) {
     return live->counts_as && ref_index(local) < live->sets.universe ? live->counts_as[ref_index(local)] : local;
 }
 
-static inline void change(Liveness *live, Ref local, Change to) {
-    uint32_t index = ref_index(local);
-    if (index >= live->sets.universe) return;
-    if (live->changes[index] == UNCHANGED) live->changed.items[live->changed.count++] = index;
-    live->changes[index] = (uint8_t)to;
-}
-
 static void go_to(Liveness *live, LiveSet set) {
-    while (live->changed.count) live->changes[VEC_POP(live->changed)] = UNCHANGED;
-    live->base = set;
+    draft_reset(&live->sets, set);
 }
 
 static inline void use(Liveness *live, Ref ref) {
     Ref local = ref_is_local(ref) ? counted_as(live, ref) : 0;
-    if (local) change(live, local, BECAME_LIVE);
+    if (local) draft_put(&live->sets, ref_index(local), true);
+}
+
+static inline void define(Liveness *live, Ref local) {
+    if (local && counted_as(live, local) == local) draft_put(&live->sets, ref_index(local), false);
 }
 
 Liveness *live_begin(const Function *fn) {
@@ -65,8 +54,6 @@ Liveness *live_begin_as(const Function *fn, const Ref *counts_as) {
     Liveness *live = allocate(1, sizeof *live);
     live->fn = fn;
     live->counts_as = counts_as;
-    live->changes = allocate(fn->locals.count, sizeof *live->changes);
-    VEC_RESERVE(live->changed, fn->locals.count);
     live->at_flag = allocate(fn->jump_flags.count, sizeof *live->at_flag);
     live->node = node_at(fn, 0);
     local_sets_init(&live->sets, fn->locals.count);
@@ -81,24 +68,14 @@ Liveness *live_begin_for_removal(const Function *fn) {
 }
 
 void live_end(Liveness *live) {
-    VEC_FREE(live->sets.nodes);
+    local_sets_free(&live->sets);
     VEC_FREE(live->scopes);
-    VEC_FREE(live->changed);
-    free(live->changes);
     free(live->at_flag);
     free(live);
 }
 
 LiveSet live_set(Liveness *live) {
-    LiveSet set = live->base;
-    for (uint32_t i = 0; i < live->changed.count; i++) {
-        uint32_t index = live->changed.items[i];
-        if (local_sets_has(&live->sets, set, index) != (live->changes[index] == BECAME_LIVE))
-            set = local_sets_flip(&live->sets, set, index);
-    }
-    local_sets_save(&live->sets);
-    go_to(live, set);
-    return set;
+    return draft_save(&live->sets);
 }
 
 LiveSet live_union(Liveness *live, LiveSet a, LiveSet b) {
@@ -106,7 +83,7 @@ LiveSet live_union(Liveness *live, LiveSet a, LiveSet b) {
 }
 
 static void take_in(Liveness *live, LiveSet other) {
-    live->base = live_union(live, live_set(live), other);
+    draft_add_all(&live->sets, other);
 }
 
 static Scope *changed_scope(Liveness *live) {
@@ -124,8 +101,7 @@ static void open_scope(Liveness *live) {
     VEC_PUSH(live->scopes, scope);
 }
 
-/* Goes to the point just after the node. */
-static inline void arrive(Liveness *live, const Node *node) {
+static void arrive_at_control(Liveness *live, const Node *node) {
     switch (node->op) {
     case OP_KILL_FLAG:
         live->at_flag[node->flag] = live_set(live);
@@ -135,9 +111,16 @@ static inline void arrive(Liveness *live, const Node *node) {
     case OP_END_TRAP:
     case OP_CONTINUE: open_scope(live); break;
     case OP_JTRUE: go_to(live, live->at_flag[node->flag]); break;
-    default:
-        if (node_never_returns(node)) go_to(live, 0);
+    default: break;
     }
+}
+
+/* Goes to the point just after the node. */
+static inline void arrive(Liveness *live, const Node *node) {
+    if (op_is_control(node->op))
+        arrive_at_control(live, node);
+    else if (node_never_returns(node))
+        go_to(live, 0);
 }
 
 static void enter_first_part(Liveness *live) {
@@ -147,9 +130,7 @@ static void enter_first_part(Liveness *live) {
     go_to(live, scope->after);
 }
 
-/* Goes to the point just before the node, which had the operation `op`. */
-static void pass(Liveness *live, const Node *node, Op op) {
-    if (node->dst && counted_as(live, node->dst) == node->dst) change(live, node->dst, DIED);
+static void pass_control(Liveness *live, const Node *node, Op op) {
     switch (op) {
     case OP_ELSE: enter_first_part(live); break;
     case OP_ITE: take_in(live, close_scope(live).other); break;
@@ -164,10 +145,19 @@ static void pass(Liveness *live, const Node *node, Op op) {
     case OP_TRAP: live->handler = close_scope(live).outer_handler; break;
     case OP_LOOP:
     case OP_CFVAR: close_scope(live); break;
-    case OP_KILL: return;
-    default:
-        if (live->handler && node_effects(live->fn, node).flags & EFFECT_PANICS) take_in(live, live->handler);
+    default: break;
     }
+}
+
+/* Goes to the point just before the node, which had the operation `op`. */
+static inline void pass(Liveness *live, const Node *node, Op op) {
+    define(live, node->dst);
+    if (op_is_control(op))
+        pass_control(live, node, op);
+    else if (op == OP_KILL)
+        return;
+    else if (live->handler && node_effects(live->fn, node).flags & EFFECT_PANICS)
+        take_in(live, live->handler);
     const Ref *args = node_args(node);
     for (uint32_t i = 0; i < node->arg_count; i++) use(live, args[i]);
 }
@@ -188,7 +178,7 @@ static LiveSet rehearse(Liveness *live, const Node *closing, LiveSet after) {
         arrive(live, node);
         bool stays_dead = only_feeds_itself(live, node);
         pass(live, node, node->op);
-        if (stays_dead) change(live, node->dst, DIED);
+        if (stays_dead) define(live, node->dst);
         if (node == opening) return live_set(live);
     }
 }
@@ -212,7 +202,7 @@ Node *live_previous(Liveness *live) {
     live->op = node->op;
     arrive(live, node);
     if (node->op == OP_CONTINUE) {
-        LiveSet head = rehearse(live, node, live->base);
+        LiveSet head = rehearse(live, node, VEC_TOP(live->scopes).after);
         changed_scope(live)->other = head;
         go_to(live, VEC_TOP(live->scopes).after);
     }
@@ -224,9 +214,7 @@ bool live_has(const Liveness *live, LiveSet set, Ref local) {
 }
 
 bool live_now(const Liveness *live, Ref local) {
-    if (!ref_is_local(local) || ref_index(local) >= live->sets.universe) return false;
-    Change latest = live->changes[ref_index(local)];
-    return latest == UNCHANGED ? live_has(live, live->base, local) : latest == BECAME_LIVE;
+    return ref_is_local(local) && draft_has(&live->sets, ref_index(local));
 }
 
 LiveSet live_other(const Liveness *live) {

@@ -1,46 +1,34 @@
 #include "ir/njvl/local_sets.h"
 
-#include <string.h>
-
 static bool nodes_are_equal(const SetNode *a, const SetNode *b) {
-    return !memcmp(a->words, b->words, sizeof a->words);
+    uint64_t differing = 0;
+    for (uint32_t i = 0; i < LEAF_WORDS; i++) differing |= a->words[i] ^ b->words[i];
+    return !differing;
 }
 
 void local_sets_init(LocalSets *sets, uint32_t local_count) {
-    *sets = (LocalSets){.frozen = 1, .universe = local_count};
+    uint32_t leaf_count = (local_count >> LEAF_BITS) + 1;
+    *sets = (LocalSets){.universe = local_count,
+                        .leaves = allocate(leaf_count, sizeof(SetNode)),
+                        .is_open = allocate(leaf_count, sizeof(bool))};
+    sets->is_open[0] = true;
     VEC_RESERVE(sets->nodes, 64);
     VEC_PUSH(sets->nodes, (SetNode){0});
     while ((uint64_t)1 << child_shift(sets->height + 1) < local_count) sets->height++;
 }
 
-static uint32_t changeable(LocalSets *sets, uint32_t node) {
-    if (node >= sets->frozen) return node;
-    VEC_PUSH(sets->nodes, sets->nodes.items[node]);
+void local_sets_free(LocalSets *sets) {
+    VEC_FREE(sets->nodes);
+    VEC_FREE(sets->opened);
+    free(sets->leaves);
+    free(sets->is_open);
+}
+
+/* An empty part is left out, so that unions and differences need not look into it. */
+static uint32_t add_node(LocalSets *sets, const SetNode *node) {
+    if (nodes_are_equal(node, &(SetNode){0})) return 0;
+    VEC_PUSH(sets->nodes, *node);
     return sets->nodes.count - 1;
-}
-
-/* A part that becomes empty is dropped, so that later unions and differences need not look into it. */
-static uint32_t flipped(LocalSets *sets, uint32_t set, uint32_t index, uint32_t height) {
-    set = changeable(sets, set);
-    if (height) {
-        uint32_t branch = (index >> child_shift(height)) % BRANCHES;
-        uint32_t child = flipped(sets, sets->nodes.items[set].children[branch], index, height - 1);
-        sets->nodes.items[set].children[branch] = child;
-        if (child) return set;
-    } else if (sets->nodes.items[set].words[index / 64 % LEAF_WORDS] ^= (uint64_t)1 << index % 64) {
-        return set;
-    }
-    if (!nodes_are_equal(&sets->nodes.items[set], &sets->nodes.items[0])) return set;
-    if (set == sets->nodes.count - 1) sets->nodes.count--;
-    return 0;
-}
-
-uint32_t local_sets_flip(LocalSets *sets, uint32_t set, uint32_t index) {
-    return flipped(sets, set, index, sets->height);
-}
-
-void local_sets_save(LocalSets *sets) {
-    sets->frozen = sets->nodes.count;
 }
 
 /* A bit for each child that differs between two nodes. */
@@ -61,14 +49,11 @@ static uint32_t united(LocalSets *sets, uint32_t a, uint32_t b, uint32_t height)
     }
     if (nodes_are_equal(&node, &sets->nodes.items[a])) return a;
     if (nodes_are_equal(&node, &sets->nodes.items[b])) return b;
-    VEC_PUSH(sets->nodes, node);
-    return sets->nodes.count - 1;
+    return add_node(sets, &node);
 }
 
 uint32_t local_sets_union(LocalSets *sets, uint32_t a, uint32_t b) {
-    uint32_t set = united(sets, a, b, sets->height);
-    local_sets_save(sets);
-    return set;
+    return united(sets, a, b, sets->height);
 }
 
 static void subtract(const LocalSets *sets, uint32_t set, uint32_t without, uint32_t height, uint32_t first,
@@ -87,4 +72,46 @@ static void subtract(const LocalSets *sets, uint32_t set, uint32_t without, uint
 
 void local_sets_difference(const LocalSets *sets, uint32_t set, uint32_t without, Indexes *refs) {
     subtract(sets, set, without, sets->height, 0, refs);
+}
+
+void draft_open_leaf(LocalSets *sets, uint32_t leaf) {
+    sets->leaves[leaf] = *leaf_with(sets, sets->base, leaf << LEAF_BITS);
+    sets->is_open[leaf] = true;
+    VEC_PUSH(sets->opened, leaf);
+}
+
+void draft_reset(LocalSets *sets, uint32_t set) {
+    while (sets->opened.count) sets->is_open[VEC_POP(sets->opened)] = false;
+    sets->base = set;
+    sets->leaves[0] = *leaf_with(sets, set, 0);
+}
+
+static uint32_t with_draft_leaf(LocalSets *sets, uint32_t set, uint32_t leaf, uint32_t height) {
+    if (!height) return add_node(sets, &sets->leaves[leaf]);
+    SetNode node = sets->nodes.items[set];
+    uint32_t *child = &node.children[(leaf << LEAF_BITS >> child_shift(height)) % BRANCHES];
+    *child = with_draft_leaf(sets, *child, leaf, height - 1);
+    return add_node(sets, &node);
+}
+
+static inline void save_leaf(LocalSets *sets, uint32_t leaf) {
+    if (!nodes_are_equal(&sets->leaves[leaf], leaf_with(sets, sets->base, leaf << LEAF_BITS)))
+        sets->base = with_draft_leaf(sets, sets->base, leaf, sets->height);
+}
+
+uint32_t draft_save(LocalSets *sets) {
+    save_leaf(sets, 0);
+    while (sets->opened.count) {
+        save_leaf(sets, VEC_TOP(sets->opened));
+        sets->is_open[VEC_POP(sets->opened)] = false;
+    }
+    return sets->base;
+}
+
+void draft_add_all(LocalSets *sets, uint32_t set) {
+    if (sets->height) {
+        draft_reset(sets, local_sets_union(sets, draft_save(sets), set));
+        return;
+    }
+    for (uint32_t i = 0; i < LEAF_WORDS; i++) sets->leaves->words[i] |= sets->nodes.items[set].words[i];
 }

@@ -12,33 +12,60 @@ typedef union SetNode {
     uint32_t children[BRANCHES];
 } SetNode;
 
-/* A set is the index of its root; 0 is the empty one. */
+/* A set is the index of its root; 0 is the empty one. Sets never change, but for the *draft*: that is the set `base`
+ * with some of its leaves opened as plain bits. Most locals live and die between two saves, and so reach no trie. */
 typedef struct LocalSets {
     VEC(SetNode) nodes;
-    uint32_t frozen; /* nodes below this belong to saved sets, and are copied on a change */
     uint32_t height, universe;
+    uint32_t base;
+    SetNode *leaves; /* by the high bits of an index */
+    bool *is_open;   /* the first always is, and in most functions it is the only one */
+    Indexes opened;  /* the others */
 } LocalSets;
 
 void local_sets_init(LocalSets *sets, uint32_t local_count);
+void local_sets_free(LocalSets *sets);
 
 static inline uint32_t child_shift(uint32_t height) {
     return LEAF_BITS + (height - 1) * BRANCH_BITS;
 }
 
-static inline bool local_sets_has(const LocalSets *sets, uint32_t set, uint32_t index) {
-    if (index >= sets->universe) return false;
+static inline const SetNode *leaf_with(const LocalSets *sets, uint32_t set, uint32_t index) {
     for (uint32_t height = sets->height; height; height--)
         set = sets->nodes.items[set].children[(index >> child_shift(height)) % BRANCHES];
-    return sets->nodes.items[set].words[index / 64 % LEAF_WORDS] >> index % 64 & 1;
+    return &sets->nodes.items[set];
 }
 
-/* Adds or removes a local, and gives the changed set. Only one set at a time may be changed without being saved. */
-uint32_t local_sets_flip(LocalSets *sets, uint32_t set, uint32_t index);
+static inline bool leaf_has(const SetNode *leaf, uint32_t index) {
+    return leaf->words[index / 64 % LEAF_WORDS] >> index % 64 & 1;
+}
 
-/* No set made so far changes after this. */
-void local_sets_save(LocalSets *sets);
-/* Of saved sets; the result is saved. */
+static inline bool local_sets_has(const LocalSets *sets, uint32_t set, uint32_t index) {
+    return index < sets->universe && leaf_has(leaf_with(sets, set, index), index);
+}
+
 uint32_t local_sets_union(LocalSets *sets, uint32_t a, uint32_t b);
 void local_sets_difference(const LocalSets *sets, uint32_t set, uint32_t without, Indexes *refs);
+
+/* Makes the draft equal to a set. */
+void draft_reset(LocalSets *sets, uint32_t set);
+/* The set that the draft now equals. */
+uint32_t draft_save(LocalSets *sets);
+void draft_add_all(LocalSets *sets, uint32_t set);
+void draft_open_leaf(LocalSets *sets, uint32_t leaf);
+
+static inline void draft_put(LocalSets *sets, uint32_t index, bool is_member) {
+    if (index >= sets->universe) return;
+    if (!sets->is_open[index >> LEAF_BITS]) draft_open_leaf(sets, index >> LEAF_BITS);
+    uint64_t *word = &sets->leaves[index >> LEAF_BITS].words[index / 64 % LEAF_WORDS];
+    uint64_t bit = (uint64_t)1 << index % 64;
+    *word = is_member ? *word | bit : *word & ~bit;
+}
+
+static inline bool draft_has(const LocalSets *sets, uint32_t index) {
+    if (index >= sets->universe) return false;
+    uint32_t leaf = index >> LEAF_BITS;
+    return leaf_has(sets->is_open[leaf] ? &sets->leaves[leaf] : leaf_with(sets, sets->base, index), index);
+}
 
 #endif
