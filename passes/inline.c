@@ -25,14 +25,12 @@ static void pass_arguments(Renaming *renaming, Builder *builder, const Node *cal
     for (uint32_t i = 0; i < callee->params.count; i++)
         build_statement(builder, OP_COPY, renamed(renaming, callee->params.items[i]), node_args(call)[i], 0);
     Liveness *live = live_begin(callee);
-    while (live_previous(live)) continue;
     Indexes read_first = {0};
-    live_difference(live, live_set(live), 0, &read_first);
+    live_unassigned(live, &read_first);
     for (uint32_t i = 0; i < read_first.count; i++) {
         Ref local = read_first.items[i];
-        if (!renaming->locals[ref_index(local)])
-            build_statement(builder, OP_COPY, renamed(renaming, local),
-                            constant_zero(callee->module, ref_rep(callee, local)), 0);
+        build_statement(builder, OP_COPY, renamed(renaming, local),
+                        constant_zero(callee->module, ref_rep(callee, local)), 0);
     }
     VEC_FREE(read_first);
     live_end(live);
@@ -55,6 +53,7 @@ static void substitute(Inlining *inlining, Function *caller, Node *call, const F
     else if (caller->module->stage == STAGE_OWNED && ref_rep(caller, result) == REP_VALUE)
         build_statement(&builder, OP_RELEASE, 0, result, 0);
     node_remove(caller, call);
+    caller->flags |= callee->flags & (FUNCTION_HAS_LOOP | FUNCTION_HAS_TRAP);
     free(renaming.locals);
 }
 
@@ -71,4 +70,5 @@ const Pass INLINE_PASS = {
     .stages = STAGES_ALL,
     .options = INLINE_OPTIONS,
     .run_module = inline_all,
+    .adds_no_effects = true,
 };

@@ -1,6 +1,6 @@
 #include "passes/inline_policy.h"
 
-#include "ir/callgraph.h"
+#include "base/digraph.h"
 
 enum { OPTION_SIZE, OPTION_ONLY_CALL, OPTION_GROWTH, OPTION_RECURSION };
 
@@ -75,13 +75,14 @@ static void consider(Inlining *inlining, Function *caller, Node *call, const Fun
 /* Takes either the calls to `self`, a copy of the caller, or all the others. */
 static void inline_calls(Inlining *inlining, Function *caller, const Function *self, int64_t *room) {
     Indexes calls = {0};
+    uint32_t node_count = caller->node_count;
     FOR_EACH_NODE (node, caller)
         if (node->op == OP_CALL && (node->aux == caller->id) == (self != NULL)) VEC_PUSH(calls, node->id);
     for (uint32_t i = 0; i < calls.count; i++) {
         Node *call = node_at(caller, calls.items[i]);
         consider(inlining, caller, call, self ? self : inlining->module->functions.items[call->aux], room);
     }
-    if (calls.count) inlining->callees[caller->id].size = size_of(caller);
+    if (caller->node_count != node_count) inlining->callees[caller->id].size = size_of(caller);
     VEC_FREE(calls);
 }
 
@@ -97,16 +98,31 @@ static void inline_into(Inlining *inlining, Function *caller) {
     map_free(&inlining->positions);
 }
 
+/* Also measures each function, and counts the calls to it. */
+static Digraph find_calls(Inlining *inlining) {
+    Digraph calls = {0};
+    for (FunctionId id = 0; id < inlining->module->functions.count; id++) {
+        const Function *fn = inlining->module->functions.items[id];
+        for (const Node *node = fn ? function_first(fn) : NULL; node; node = node_next(fn, node)) {
+            if (node->op != OP_CALL) continue;
+            inlining->callees[node->aux].calls++;
+            VEC_PUSH(calls.targets, node->aux);
+        }
+        if (fn) inlining->callees[id].size = size_of(fn);
+        VEC_PUSH(calls.ends, calls.targets.count);
+    }
+    return calls;
+}
+
 void inline_module(PassRun *run, Module *module, InlineCall *inline_call) {
     Inlining inlining = {run, module, inline_call, allocate(module->functions.count, sizeof(Callee)), 0, {0}};
-    Indexes order = {0};
-    module_summarize(module, &order);
-    FOR_EACH_FUNCTION (fn, module) {
-        inlining.callees[fn->id].size = size_of(fn);
-        FOR_EACH_NODE (node, fn)
-            if (node->op == OP_CALL) inlining.callees[node->aux].calls++;
+    Digraph calls = find_calls(&inlining);
+    Digraph callees_first = digraph_components(&calls);
+    for (uint32_t i = 0; i < callees_first.targets.count; i++) {
+        FunctionId id = callees_first.targets.items[i];
+        if (digraph_first_edge(&calls, id) < calls.ends.items[id]) inline_into(&inlining, module->functions.items[id]);
     }
-    for (uint32_t i = 0; i < order.count; i++) inline_into(&inlining, module->functions.items[order.items[i]]);
-    VEC_FREE(order);
+    digraph_free(&callees_first);
+    digraph_free(&calls);
     free(inlining.callees);
 }

@@ -194,15 +194,11 @@ static bool has_invariant(Hoisting *hoisting) {
 
 static bool some_container_starts_nil(Hoisting *hoisting) {
     Indexes unassigned = {0};
-    live_difference(hoisting->live, live_set(hoisting->live), 0, &unassigned);
-    int containers = 0;
-    for (uint32_t i = 0; i < unassigned.count; i++) containers += is_container(hoisting->fn, unassigned.items[i]);
-    for (uint32_t i = 0; i < hoisting->fn->params.count; i++) {
-        Ref param = hoisting->fn->params.items[i];
-        containers -= is_container(hoisting->fn, param) && live_now(hoisting->live, param);
-    }
+    live_unassigned(hoisting->live, &unassigned);
+    bool found = false;
+    for (uint32_t i = 0; i < unassigned.count; i++) found |= is_container(hoisting->fn, unassigned.items[i]);
     VEC_FREE(unassigned);
-    return containers > 0;
+    return found;
 }
 
 static void hoist_from_loops(Hoisting *hoisting) {

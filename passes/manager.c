@@ -5,10 +5,9 @@
 
 #include "base/clock.h"
 #include "ir/callgraph.h"
+#include "ir/njvl/tree.h"
 #include "ir/verify.h"
 #include "passes/pass_run.h"
-
-#include "ir/njvl/tree.h"
 
 void census_add(Census *census, const Function *fn) {
     bool *counted = allocate(fn->locals.count, sizeof *counted);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "backends/llvm/unit.h"
-#include "ir/njvl/tree.h"
+#include "ir/njvl/live.h"
 
 /* A region is a stretch of nodes in which each one dominates those after it. They nest, and are numbered from 1. */
 typedef struct Regions {
@@ -178,8 +178,19 @@ static void emit_control(Emitter *emitter, const Node *node) {
     }
 }
 
-/* Slots are not cleared: lowered code assigns a local before it reads it, and a store here would have LLVM search the
- * whole function for each slot's phis. */
+/* Only these are cleared, since a store here has LLVM search the whole function for the slot's phis. */
+static void clear_unassigned_locals(const Emitter *emitter) {
+    Liveness *live = live_begin(emitter->fn);
+    Indexes locals = {0};
+    live_unassigned(live, &locals);
+    for (uint32_t i = 0; i < locals.count; i++) {
+        LLVMValueRef zero = LLVMConstNull(unit_type_of(emitter->unit, emitter->fn, locals.items[i]));
+        assign(emitter, locals.items[i], zero);
+    }
+    VEC_FREE(locals);
+    live_end(live);
+}
+
 static void emit_entry(const Emitter *emitter) {
     const Unit *unit = emitter->unit;
     const Function *fn = emitter->fn;
@@ -194,6 +205,7 @@ static void emit_entry(const Emitter *emitter) {
 
     for (uint32_t i = 0; i < fn->params.count; i++)
         assign(emitter, fn->params.items[i], LLVMGetParam(emitter->function, i));
+    clear_unassigned_locals(emitter);
 }
 
 static bool refuse(const Emitter *emitter, const Node *node) {

@@ -196,9 +196,8 @@ static void leave_node_in_hand(Liveness *live) {
 
 Node *live_previous(Liveness *live) {
     if (live->node->id) leave_node_in_hand(live);
-    Node *node = node_previous(live->fn, live->node);
+    Node *node = live->node = node_previous(live->fn, live->node);
     if (!node) return NULL;
-    live->node = node;
     live->op = node->op;
     arrive(live, node);
     if (node->op == OP_CONTINUE) {
@@ -207,6 +206,15 @@ Node *live_previous(Liveness *live) {
         go_to(live, VEC_TOP(live->scopes).after);
     }
     return node;
+}
+
+void live_unassigned(Liveness *live, Indexes *refs) {
+    while (live->node) live_previous(live);
+    LiveSet at_entry = live_set(live);
+    for (uint32_t i = 0; i < live->fn->params.count; i++)
+        draft_put(&live->sets, ref_index(live->fn->params.items[i]), false);
+    live_difference(live, live_set(live), 0, refs);
+    go_to(live, at_entry);
 }
 
 bool live_has(const Liveness *live, LiveSet set, Ref local) {

@@ -39,6 +39,9 @@ LiveSet live_on_panic(const Liveness *live);
 /* What lives along the edges that pass over the node in hand: round other arms, to flags, handlers and loop heads. */
 LiveSet live_passing(Liveness *live);
 
+/* Finishes the walk, and appends the locals, other than parameters, that may be read before they are assigned. */
+void live_unassigned(Liveness *live, Indexes *refs);
+
 bool live_has(const Liveness *live, LiveSet set, Ref local);
 LiveSet live_union(Liveness *live, LiveSet a, LiveSet b);
 /* Appends the Refs that are in `set` and not in `without`, in time near their number. 0 is the empty set. */

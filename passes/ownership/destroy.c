@@ -49,16 +49,10 @@ static Builder builder_at_entry(Function *fn) {
 /* After the walk. */
 static void assign_what_lives_at_entry(Function *fn, Liveness *live) {
     Indexes locals = {0};
-    live_difference(live, live_set(live), 0, &locals);
-    bool *is_parameter = allocate(fn->locals.count, sizeof(bool));
-    for (uint32_t i = 0; i < fn->params.count; i++) is_parameter[ref_index(fn->params.items[i])] = true;
+    live_unassigned(live, &locals);
     Builder builder = builder_at_entry(fn);
-    for (uint32_t i = 0; i < locals.count; i++) {
-        Ref local = locals.items[i];
-        if (!is_parameter[ref_index(local)])
-            build_statement(&builder, OP_COPY, local, constant_zero(fn->module, ref_rep(fn, local)), 0);
-    }
-    free(is_parameter);
+    for (uint32_t i = 0; i < locals.count; i++)
+        build_statement(&builder, OP_COPY, locals.items[i], constant_zero(fn->module, ref_rep(fn, locals.items[i])), 0);
     VEC_FREE(locals);
 }
 
