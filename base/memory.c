@@ -7,6 +7,9 @@
 
 enum { FIRST_ARRAY = 96, SMALL_ARRAY = 1024, FIRST_CHUNK = 3072, LARGEST_CHUNK = 1 << 20, ALIGNMENT = 8 };
 
+/* The C library keeps freed blocks up to this size at hand, but only malloc looks for them. */
+enum { LARGEST_CACHED = 1024 };
+
 struct ArenaChunk {
     struct ArenaChunk *previous;
     uint64_t words[];
@@ -19,7 +22,9 @@ static void *checked(void *memory) {
 }
 
 void *allocate(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > LARGEST_CACHED) return checked(calloc(count, size));
+    return memset(checked(malloc(bytes ? bytes : 1)), 0, bytes);
 }
 
 void *reallocate(void *memory, size_t count, size_t size) {
@@ -42,12 +47,28 @@ void *vec_grow(void *items, uint32_t *capacity, size_t needed, size_t size) {
     return reallocate(items, grown, size);
 }
 
+void *vec_extend(void *items, uint32_t *count, uint32_t *capacity, size_t needed, size_t size) {
+    if (needed > *capacity) items = vec_grow(items, capacity, needed, size);
+    memset((char *)items + *count * size, 0, (*capacity - *count) * size);
+    *count = *capacity;
+    return items;
+}
+
+/* Goes behind the chunk in use, whose rest stays free. */
+static void *add_whole_chunk(Arena *arena, size_t bytes) {
+    struct ArenaChunk *chunk = allocate(1, sizeof *chunk + bytes);
+    struct ArenaChunk **link = arena->chunk ? &arena->chunk->previous : &arena->chunk;
+    chunk->previous = *link;
+    *link = chunk;
+    return chunk->words;
+}
+
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!arena->chunk || bytes > arena->capacity - arena->used) {
+    if (!arena->capacity || bytes > arena->capacity - arena->used) {
+        if (bytes > SMALL_ARRAY) return add_whole_chunk(arena, bytes);
         size_t capacity = arena->capacity + arena->capacity / 4 + FIRST_CHUNK;
         if (capacity > LARGEST_CHUNK) capacity = LARGEST_CHUNK;
-        if (capacity < bytes) capacity = bytes;
         struct ArenaChunk *chunk = reallocate(NULL, 1, sizeof *chunk + capacity);
         chunk->previous = arena->chunk;
         *arena = (Arena){chunk, 0, capacity};

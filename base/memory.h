@@ -27,6 +27,11 @@ void *duplicate(const void *memory, size_t size);
 /* The item is evaluated before the count rises, and must not itself push to `vec`. */
 #define VEC_PUSH(vec, ...) \
     (VEC_RESERVE(vec, (size_t)(vec).count + 1), (vec).items[(vec).count] = (__VA_ARGS__), (void)(vec).count++)
+/* Appends items of all zeros, until there are at least `needed`. */
+#define VEC_EXTEND(vec, needed)                                                                                      \
+    ((needed) > (vec).count                                                                                          \
+         ? (void)((vec).items = vec_extend((vec).items, &(vec).count, &(vec).capacity, needed, sizeof *(vec).items)) \
+         : (void)0)
 #define VEC_POP(vec) ((vec).items[--(vec).count])
 #define VEC_TOP(vec) ((vec).items[(vec).count - 1])
 #define VEC_FREE(vec) (free((void *)(vec).items), (vec).items = NULL, (void)((vec).count = (vec).capacity = 0))
@@ -35,6 +40,7 @@ void *duplicate(const void *memory, size_t size);
      (void)((to).count = (to).capacity = (from).count))
 
 void *vec_grow(void *items, uint32_t *capacity, size_t needed, size_t size);
+void *vec_extend(void *items, uint32_t *count, uint32_t *capacity, size_t needed, size_t size);
 
 typedef VEC(uint32_t) Indexes;
 

@@ -21,9 +21,10 @@ static const PassOption OPTIONS[] = {
 };
 
 typedef struct Expression {
-    uint32_t op, rep, aux, type, heap_version;
-    uint32_t first_operand, operand_count;
-    Node *node;
+    uint8_t op, rep;
+    uint16_t operand_count;
+    uint32_t first_operand, aux, type, heap_version;
+    NodeId node;
 } Expression;
 
 typedef struct Seen {
@@ -43,7 +44,7 @@ static Expression describe(Seen *seen, Walk *walk, Node *node, uint32_t heap_ver
                              .heap_version = heap_version,
                              .first_operand = seen->operands.count,
                              .operand_count = node->arg_count,
-                             .node = node};
+                             .node = node->id};
     for (uint32_t i = 0; i < node->arg_count; i++) VEC_PUSH(seen->operands, walk_version(walk, node_args(node)[i]));
     Version *operands = seen->operands.items + expression.first_operand;
     if (OP_INFO[node->op].effects & EFFECT_COMMUTES && operands[0] > operands[1]) {
@@ -127,7 +128,7 @@ static void eliminate(PassRun *run, Walk *walk, Node *node) {
     Version subject = newest_operand(seen, &expression);
     uint32_t found = walk_fact_about(walk, subject, key);
     if (found && are_equal(seen, &seen->expressions.items[found - 1], &expression)) {
-        Version earlier = walk_result(walk, seen->expressions.items[found - 1].node);
+        Version earlier = walk_result(walk, node_at(fn, seen->expressions.items[found - 1].node));
         if (!node->dst && pass_may_rewrite(run, fn, node, "checks")) node_remove(fn, node);
         if (node->op == OP_NONE || is_cheaper_again(walk, node, earlier) ||
             reuse(run, walk, node, earlier, effects.reads ? "loads" : "expressions")) {

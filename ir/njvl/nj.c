@@ -234,7 +234,8 @@ static bool structure(Structurer *nj) {
         place_blocks(nj);
         build_tree(nj);
         free(nj->layout);
-        fn->blocks.count = 1;
+        fn->blocks.count = fn->blocks.capacity = 1;
+        fn->blocks.items = reallocate(fn->blocks.items, 1, sizeof(Block));
         tree_repair(fn);
         tree_compact(fn);
     }

@@ -1,7 +1,5 @@
 #include "ir/njvl/snapshots.h"
 
-#include <string.h>
-
 void snapshots_init(Snapshots *table, uint32_t expected_changes) {
     *table = (Snapshots){0};
     VEC_RESERVE(table->changes, (size_t)expected_changes + 1);
@@ -12,15 +10,11 @@ void snapshots_free(Snapshots *table) {
     VEC_FREE(table->cells);
     VEC_FREE(table->changes);
     VEC_FREE(table->path);
+    VEC_FREE(table->passed);
 }
 
 void snapshots_set_always(Snapshots *table, uint32_t cell, uint32_t value) {
-    if (cell >= table->cells.count) {
-        VEC_RESERVE(table->cells, (size_t)cell + 1);
-        memset(table->cells.items + table->cells.count, 0,
-               (table->cells.capacity - table->cells.count) * sizeof *table->cells.items);
-        table->cells.count = table->cells.capacity;
-    }
+    VEC_EXTEND(table->cells, (size_t)cell + 1);
     table->cells.items[cell] = value;
 }
 
@@ -28,7 +22,7 @@ void snapshots_restore(Snapshots *table, State state) {
     const Change *changes = table->changes.items;
     State from = table->now;
     for (State to = state; from != to;) {
-        if (changes[from].depth >= changes[to].depth) {
+        if (from > to) {
             table->cells.items[changes[from].cell] = changes[from].before;
             from = changes[from].parent;
         } else {
@@ -43,17 +37,23 @@ void snapshots_restore(Snapshots *table, State state) {
     table->now = state;
 }
 
-void snapshots_restore_common(Snapshots *table, const State *states, uint32_t count, Indexes *changed) {
-    Change *changes = table->changes.items;
-    uint32_t mark = ++table->marks;
+void snapshots_restore_common(Snapshots *table, const State *states, uint32_t count, Indexes *since) {
+    const Change *changes = table->changes.items;
+    VEC_EXTEND(table->passed, table->changes.count);
+    bool *passed = table->passed.items;
     State common = states[0];
+    since->count = 0;
     for (uint32_t i = 1; i < count; i++) {
-        for (State state = states[i]; state != common && changes[state].mark != mark;) {
-            State *deeper = changes[state].depth >= changes[common].depth ? &state : &common;
-            changes[*deeper].mark = mark;
-            VEC_PUSH(*changed, changes[*deeper].cell);
-            *deeper = changes[*deeper].parent;
+        for (State state = states[i]; state != common && !passed[state];) {
+            State later = state > common ? state : common;
+            passed[later] = true;
+            VEC_PUSH(*since, later);
+            if (later == state)
+                state = changes[later].parent;
+            else
+                common = changes[later].parent;
         }
     }
+    for (uint32_t i = 0; i < since->count; i++) passed[since->items[i]] = false;
     snapshots_restore(table, common);
 }

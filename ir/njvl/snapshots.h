@@ -7,18 +7,18 @@
 
 typedef uint32_t State;
 
+/* A state is the index of its last change, and so is greater than those that it comes from. */
 typedef struct Change {
     State parent;
-    uint32_t depth, cell, before, after;
-    uint32_t mark;
+    uint32_t cell, before, after;
 } Change;
 
 typedef struct Snapshots {
     Indexes cells; /* those past the end hold 0 */
     VEC(Change) changes;
     State now;
-    uint32_t marks;
     Indexes path;
+    VEC(bool) passed; /* by state; all false between calls */
 } Snapshots;
 
 void snapshots_init(Snapshots *table, uint32_t expected_changes);
@@ -34,8 +34,7 @@ void snapshots_set_always(Snapshots *table, uint32_t cell, uint32_t value);
 static inline void snapshots_set(Snapshots *table, uint32_t cell, uint32_t value) {
     uint32_t before = snapshots_get(table, cell);
     if (before == value) return;
-    uint32_t depth = table->changes.items[table->now].depth + 1;
-    VEC_PUSH(table->changes, (Change){table->now, depth, cell, before, value, 0});
+    VEC_PUSH(table->changes, (Change){table->now, cell, before, value});
     table->now = table->changes.count - 1;
     if (cell < table->cells.count)
         table->cells.items[cell] = value;
@@ -44,7 +43,13 @@ static inline void snapshots_set(Snapshots *table, uint32_t cell, uint32_t value
 }
 
 void snapshots_restore(Snapshots *table, State state);
-/* Moves to the latest state that all the `states` come from, and appends each cell changed since, perhaps twice. */
-void snapshots_restore_common(Snapshots *table, const State *states, uint32_t count, Indexes *changed);
+/* Moves to the latest state that all the `states` come from, and sets `since` to the states between it and them. */
+void snapshots_restore_common(Snapshots *table, const State *states, uint32_t count, Indexes *since);
+
+/* Gives up every state but the present one, so that their memory serves again while it is in the cache. */
+static inline void snapshots_forget_past(Snapshots *table) {
+    table->changes.count = 1;
+    table->now = 0;
+}
 
 #endif

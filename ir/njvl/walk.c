@@ -13,7 +13,7 @@ Walk *walk_begin(Function *fn) {
     walk->local_count = fn->locals.count;
     walk->join_row = arena_allocate(&walk->arena, fn->locals.count, sizeof *walk->join_row);
     walk->replaced = arena_allocate(&walk->arena, fn->locals.count, sizeof *walk->replaced);
-    snapshots_init(&walk->table, 3 * fn->node_count);
+    snapshots_init(&walk->table, 2 * fn->node_count);
     snapshots_set_always(&walk->table, cell_of(CELL_FACT, fn->node_count), 0);
     VEC_RESERVE(walk->versions, fn->node_count);
     VEC_RESERVE(walk->conditions, fn->node_count);
@@ -46,17 +46,9 @@ Function *walk_function(const Walk *walk) {
     return walk->fn;
 }
 
-Version walk_assign_new(Walk *walk, Ref local, Origin origin) {
-    origin.type = local_at(walk->fn, local)->type;
-    VEC_PUSH(walk->versions, (VersionInfo){.origin = origin, .home = local});
-    Version version = local_ref(walk->versions.count - 1);
-    assign(walk, local, version);
-    return version;
-}
-
 /* Apart, so that the usual case needs no stack frame. */
 __attribute__((noinline)) static Version name_unknown(Walk *walk, Ref local) {
-    return walk_assign_new(walk, local, (Origin){0});
+    return assign_new(walk, local, (VersionInfo){0});
 }
 
 Version walk_version(Walk *walk, Ref ref) {
@@ -71,7 +63,13 @@ Version walk_result(const Walk *walk, const Node *node) {
 
 Origin walk_origin(const Walk *walk, Version version) {
     if (ref_is_constant(version)) return (Origin){.type = ref_type(walk->fn, version)};
-    return version_info(walk, version)->origin;
+    const VersionInfo *info = version_info(walk, version);
+    if (info->node) return (Origin){.node = info->node, .args = {info->args[0], info->args[1]}, .type = info->type};
+    if (!info->join) return (Origin){.type = info->type};
+    return (Origin){.joined = joined_versions(info->join),
+                    .joined_conditions = info->join->conditions,
+                    .joined_count = info->join->count,
+                    .type = info->type};
 }
 
 const Condition *walk_conditions(const Walk *walk, Version version) {
@@ -96,10 +94,10 @@ Ref walk_keep(Walk *walk, Version version) {
     Ref holder = walk_holder(walk, version);
     if (holder || !version) return holder;
     VersionInfo *info = version_info(walk, version);
-    Node *source = info->origin.node;
+    Node *source = info->node;
     if (!source) return 0;
     Builder builder = builder_after(walk->fn, source);
-    info->home = function_add_temporary(walk->fn, info->origin.type);
+    info->home = function_add_temporary(walk->fn, info->type);
     build_statement(&builder, OP_COPY, source->dst, info->home, 0);
     source->dst = info->home;
     snapshots_set_always(&walk->table, cell_of(CELL_LOCAL, ref_index(info->home)), version);
@@ -144,7 +142,7 @@ static void forward_replaced(Walk *walk, Node *node) {
 /* In `t = a + b; x = t`, later uses should read x, so that t dies at once and dce can merge the two. */
 static bool takes_over(const Walk *walk, const Node *copy, const VersionInfo *info) {
     const Local *source = local_at(walk->fn, copy->args[0]);
-    return info->origin.node && info->origin.node->id == copy->previous && source->kind == LOCAL_TEMPORARY &&
+    return info->node && info->node->id == copy->previous && source->kind == LOCAL_TEMPORARY &&
            source->type == local_at(walk->fn, copy->dst)->type;
 }
 
@@ -176,10 +174,10 @@ static void apply_statement(Walk *walk, Node *node) {
     } else {
         HeapSet written = OP_INFO[node->op].effects & EFFECT_WRITES ? node_effects(walk->fn, node).writes : 0;
         if (written) walk_write_heap(walk, node, written);
-        Origin origin = {.node = node};
+        VersionInfo origin = {.node = node};
         for (uint32_t i = 0; node->dst && i < node->arg_count && i < COUNT_OF(origin.args); i++)
             origin.args[i] = walk_version(walk, node_args(node)[i]);
-        if (node->dst) result = walk_assign_new(walk, node->dst, origin);
+        if (node->dst) result = assign_new(walk, node->dst, origin);
     }
     if (node->id < walk->result_count) walk->results[node->id] = result;
 }
@@ -205,6 +203,7 @@ static void forget_written(Walk *walk, const Node *first, const Node *end) {
 static void fork_on(Walk *walk, Ref condition) {
     Construct construct = {.fork_reached = walk->reachable, .risks = walk->risks};
     walk->fn->needs_repair |= ref_is_constant(condition) && (condition != REF_TRUE || walk->node->op == OP_ITE);
+    if (!walk->constructs.count && !walk->jumps_in_flight) snapshots_forget_past(&walk->table);
     if (walk->reachable) construct.condition = walk_version(walk, condition);
     construct.fork = walk->table.now;
     VEC_PUSH(walk->constructs, construct);
@@ -240,13 +239,16 @@ static void end_construct(Walk *walk) {
 static void jump(Walk *walk, FlagId flag) {
     VEC_PUSH(walk->arrivals, (Arrival){walk->table.now, walk->first_arrival[flag]});
     walk->first_arrival[flag] = walk->arrivals.count - 1;
+    walk->jumps_in_flight++;
     walk->reachable = false;
 }
 
 static void land(Walk *walk, FlagId flag) {
     if (walk->reachable) VEC_PUSH(walk->states, walk->table.now);
-    for (uint32_t at = walk->first_arrival[flag]; at; at = walk->arrivals.items[at].next)
+    for (uint32_t at = walk->first_arrival[flag]; at; at = walk->arrivals.items[at].next) {
         VEC_PUSH(walk->states, walk->arrivals.items[at].state);
+        walk->jumps_in_flight--;
+    }
     walk_join(walk);
 }
 

@@ -55,7 +55,7 @@ void walk_learn(Walk *walk, Condition condition) {
     attach(walk, condition.right, condition, equal ? equal_constant(walk, condition.right, condition.left) : 0);
 }
 
-static void learn_from(Walk *walk, const Origin *test, bool truth) {
+static void learn_from(Walk *walk, const VersionInfo *test, bool truth) {
     Condition condition = {.op = test->node->op, .holds = true, .left = test->args[0], .right = test->args[1]};
     switch (condition.op) {
     case OP_EQ:
@@ -88,7 +88,7 @@ bool walk_assume(Walk *walk, Version condition, bool truth) {
     for (;;) {
         Ref known = walk_constant(walk, condition);
         if (known) return (constant_at(walk->fn->module, known).bits != 0) == truth;
-        Origin test = version_info(walk, condition)->origin;
+        VersionInfo test = *version_info(walk, condition);
         walk_learn(walk, (Condition){.op = OP_EQ, .holds = true, .left = condition, .right = constant_boolean(truth)});
         if (!test.node) return true;
         if (test.node->op != OP_NOT) {

@@ -30,7 +30,7 @@ static Place versioned_place(Walk *walk, const Node *node) {
     place.key = walk_version(walk, place.key);
     place.value = walk_version(walk, place.value);
     if (ref_is_local(place.container)) {
-        const Node *source = version_info(walk, place.container)->origin.node;
+        const Node *source = version_info(walk, place.container)->node;
         place.is_fresh = source && op_allocates(source->op);
         place.age = place.container;
     }

@@ -61,23 +61,23 @@ static void join_local(Walk *walk, Ref local, const Version *brought, State fork
         assign(walk, local, brought[0]);
         return;
     }
-    Version *joined = arena_allocate(&walk->arena, count, sizeof *joined);
-    const Condition **conditions = arena_allocate(&walk->arena, count, sizeof(const Condition *));
+    Join *join = arena_allocate(&walk->arena, 1, sizeof *join + count * (sizeof(const Condition *) + sizeof(Version)));
+    join->count = count;
     for (uint32_t i = 0; i < count; i++) {
-        joined[i] = brought[i];
-        conditions[i] = conditions_in(walk, brought[i], walk->states.items[i], fork);
+        joined_versions(join)[i] = brought[i];
+        join->conditions[i] = conditions_in(walk, brought[i], walk->states.items[i], fork);
     }
-    walk_assign_new(walk, local, (Origin){.joined = joined, .joined_conditions = conditions, .joined_count = count});
+    assign_new(walk, local, (VersionInfo){.join = join});
 }
 
 static void join_several(Walk *walk) {
     uint32_t count = walk->states.count;
-    walk->changed.count = walk->incoming.count = 0;
+    walk->incoming.count = 0;
     snapshots_restore_common(&walk->table, walk->states.items, count, &walk->changed);
     State fork = walk->table.now;
     if (count <= MAX_EDGES) list_incoming(walk);
     for (uint32_t i = 0; i < walk->changed.count; i++) {
-        uint32_t cell = walk->changed.items[i];
+        uint32_t cell = walk->table.changes.items[walk->changed.items[i]].cell;
         if (cell < MAX_VIEWS || is_local_cell(cell)) snapshots_set(&walk->table, cell, 0);
     }
     for (uint32_t row = 0; row < walk->incoming.count; row += count + 1)

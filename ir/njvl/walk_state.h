@@ -17,8 +17,24 @@ static inline uint32_t cell_of(CellKind kind, uint32_t index) {
     return MAX_VIEWS + 2 * index + kind;
 }
 
+/* The versions that met in a join, and what was known of each on its edge. */
+typedef struct Join {
+    uint32_t count;
+    const Condition *conditions[]; /* and after them, as many versions */
+} Join;
+
+static inline Version *joined_versions(const Join *join) {
+    return (Version *)(join->conditions + join->count);
+}
+
+/* An Origin, packed, since a large function has several versions for each statement. */
 typedef struct VersionInfo {
-    Origin origin;
+    Node *node;
+    union {
+        Version args[2];  /* with a node */
+        const Join *join; /* without one; may be NULL */
+    };
+    TypeId type;
     Ref home;                /* the local that most likely holds it */
     uint32_t condition_cell; /* or 0 */
     uint32_t fact_cell;      /* of the first fact about it, or 0 */
@@ -58,6 +74,7 @@ struct Walk {
     VEC(Construct) constructs;
     VEC(Arrival) arrivals;
     uint32_t *first_arrival; /* by FlagId */
+    uint32_t jumps_in_flight;
     Indexes states, changed, incoming;
     uint32_t *join_row;   /* by local, during a join */
     bool *replaced;       /* by local: walk_replace has made a copy into it */
@@ -84,7 +101,15 @@ static inline void assign(Walk *walk, Ref local, Version version) {
     snapshots_set(&walk->table, cell_of(CELL_LOCAL, ref_index(local)), version);
 }
 
-Version walk_assign_new(Walk *walk, Ref local, Origin origin);
+/* `info` gives the origin. */
+static inline Version assign_new(Walk *walk, Ref local, VersionInfo info) {
+    info.type = local_at(walk->fn, local)->type;
+    info.home = local;
+    VEC_PUSH(walk->versions, info);
+    Version version = local_ref(walk->versions.count - 1);
+    assign(walk, local, version);
+    return version;
+}
 
 /* Goes on from the meeting of `states`, which it empties. Facts from after they parted are dropped. */
 void walk_join(Walk *walk);
