@@ -5,13 +5,14 @@
 
 #include "base/diagnostic.h"
 
-enum { FIRST_ARRAY = 96, SMALL_ARRAY = 1024, FIRST_CHUNK = 3072, LARGEST_CHUNK = 1 << 20, ALIGNMENT = 8 };
+enum { FIRST_ARRAY = 96, SMALL_ARRAY = 1024, FIRST_CHUNK = 256, LARGEST_CHUNK = 1 << 16, ALIGNMENT = 8 };
 
 /* The C library keeps freed blocks up to this size at hand, but only malloc looks for them. */
 enum { LARGEST_CACHED = 1024 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
+    void *adopted; /* in place of words of its own */
     uint64_t words[];
 };
 
@@ -24,11 +25,13 @@ static void *checked(void *memory) {
 void *allocate(size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > LARGEST_CACHED) return checked(calloc(count, size));
-    return memset(checked(malloc(bytes ? bytes : 1)), 0, bytes);
+    return memset(reallocate(NULL, count, size), 0, bytes);
 }
 
 void *reallocate(void *memory, size_t count, size_t size) {
-    return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes)) return checked(NULL);
+    return checked(memory ? realloc(memory, bytes ? bytes : 1) : malloc(bytes ? bytes : 1));
 }
 
 void *duplicate(const void *memory, size_t size) {
@@ -54,23 +57,21 @@ void *vec_extend(void *items, uint32_t *count, uint32_t *capacity, size_t needed
     return items;
 }
 
-/* Goes behind the chunk in use, whose rest stays free. */
-static void *add_whole_chunk(Arena *arena, size_t bytes) {
-    struct ArenaChunk *chunk = allocate(1, sizeof *chunk + bytes);
+/* It goes behind the chunk in use, whose rest stays free. */
+void *arena_adopt(Arena *arena, void *memory) {
     struct ArenaChunk **link = arena->chunk ? &arena->chunk->previous : &arena->chunk;
-    chunk->previous = *link;
-    *link = chunk;
-    return chunk->words;
+    *link = duplicate(&(struct ArenaChunk){*link, memory}, sizeof **link);
+    return memory;
 }
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->capacity || bytes > arena->capacity - arena->used) {
-        if (bytes > SMALL_ARRAY) return add_whole_chunk(arena, bytes);
-        size_t capacity = arena->capacity + arena->capacity / 4 + FIRST_CHUNK;
+        size_t capacity = arena->capacity ? 4 * arena->capacity : FIRST_CHUNK;
         if (capacity > LARGEST_CHUNK) capacity = LARGEST_CHUNK;
+        if (bytes > capacity / 2) return arena_adopt(arena, allocate(count, size));
         struct ArenaChunk *chunk = reallocate(NULL, 1, sizeof *chunk + capacity);
-        chunk->previous = arena->chunk;
+        *chunk = (struct ArenaChunk){.previous = arena->chunk};
         *arena = (Arena){chunk, 0, capacity};
     }
     void *memory = (char *)arena->chunk->words + arena->used;
@@ -81,6 +82,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
 void arena_free(Arena *arena) {
     for (struct ArenaChunk *chunk = arena->chunk, *previous = NULL; chunk; chunk = previous) {
         previous = chunk->previous;
+        free(chunk->adopted);
         free(chunk);
     }
     *arena = (Arena){0};

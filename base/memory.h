@@ -51,6 +51,8 @@ typedef struct Arena {
 } Arena;
 
 void *arena_allocate(Arena *arena, size_t count, size_t size);
+/* Has the arena free a block from the functions above, which it returns. */
+void *arena_adopt(Arena *arena, void *memory);
 void arena_free(Arena *arena);
 
 #endif

@@ -67,7 +67,7 @@ void help_print(Text *out, const Command *command);
 const Command *command_at(uint32_t index);
 
 /* Only a hint to the C library, for speed. */
-void reserve_heap_for(const char *input);
+void tune_heap_for(const char *input);
 /* Loads each --plugin. */
 bool load_plugins(const Arguments *arguments, Registry *registry, Diagnostic *diagnostic);
 bool read_pipeline_file(Pipeline *pipeline, const char *path, Diagnostic *diagnostic);

@@ -54,7 +54,7 @@ static Status run_command(const Command *command, int count, char **words, Diagn
     Arguments arguments = {.command = command};
     Status status = STATUS_BAD_INPUT;
     if (arguments_parse(&arguments, count, words, diagnostic)) {
-        if (arguments.files.count) reserve_heap_for(arguments.files.items[0]);
+        if (arguments.files.count) tune_heap_for(arguments.files.items[0]);
         status = command->run(&arguments, diagnostic);
     }
     arguments_free(&arguments);

@@ -151,10 +151,8 @@ Function *function_clone(const Function *fn, Module *module) {
     VEC_COPY(copy->jump_flags, fn->jump_flags);
     VEC_COPY(copy->blocks, fn->blocks);
     VEC_COPY(copy->node_chunks, fn->node_chunks);
-    for (uint32_t i = 0; i < fn->node_chunks.count; i++) {
-        Node *chunk = arena_allocate(&copy->arena, NODE_CHUNK, sizeof *chunk);
-        copy->node_chunks.items[i] = memcpy(chunk, fn->node_chunks.items[i], NODE_CHUNK * sizeof *chunk);
-    }
+    for (uint32_t i = 0; i < fn->node_chunks.count; i++)
+        copy->node_chunks.items[i] = duplicate(fn->node_chunks.items[i], NODE_CHUNK * sizeof(Node));
     FOR_EACH_NODE (node, copy)
         if (node->arg_count > INLINE_ARGS) node_set_args(copy, node, node->arg_count, node->spilled_args);
     return copy;
@@ -166,7 +164,7 @@ void function_free(Function *fn) {
     VEC_FREE(fn->locals);
     VEC_FREE(fn->jump_flags);
     VEC_FREE(fn->blocks);
-    VEC_FREE(fn->node_chunks);
+    function_free_nodes(fn);
     arena_free(&fn->arena);
     free(fn);
 }

@@ -3,14 +3,18 @@
 #include <string.h>
 
 Node *node_new(Function *fn, Op op, Ref dst, uint32_t arg_count, const Ref *args) {
-    if (fn->node_count % NODE_CHUNK == 0)
-        VEC_PUSH(fn->node_chunks, arena_allocate(&fn->arena, NODE_CHUNK, sizeof(Node)));
+    if (fn->node_count % NODE_CHUNK == 0) VEC_PUSH(fn->node_chunks, allocate(NODE_CHUNK, sizeof(Node)));
     Node *node = node_at(fn, fn->node_count);
     node->id = fn->node_count++;
     node->op = (uint8_t)op;
     node->dst = dst;
     if (arg_count) node_set_args(fn, node, arg_count, args);
     return node;
+}
+
+void function_free_nodes(Function *fn) {
+    for (uint32_t i = 0; i < fn->node_chunks.count; i++) free(fn->node_chunks.items[i]);
+    VEC_FREE(fn->node_chunks);
 }
 
 Node *node_clone(Function *fn, const Node *original) {

@@ -40,6 +40,8 @@ static inline Ref *node_args(const Node *node) {
 Node *node_new(Function *fn, Op op, Ref dst, uint32_t arg_count, const Ref *args);
 /* The same, with all of `original` but its links. The original may be another function's. */
 Node *node_clone(Function *fn, const Node *original);
+/* All of them, node 0 too. */
+void function_free_nodes(Function *fn);
 /* With a NULL `place`, the first appends to the function and the second prepends. */
 void node_insert_before(Function *fn, Node *place, Node *node);
 void node_insert_after(Function *fn, Node *place, Node *node);

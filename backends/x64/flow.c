@@ -292,6 +292,8 @@ void select_function(Program *program, const Function *fn, bool for_checker, Cod
     code->fn = fn;
     code->label_count = emitter.exit + 1;
     for (unsigned i = 0; i < SECTION_COUNT; i++) code->sections[i].count = 0;
+    /* Growing by steps would copy a large function's code several times. */
+    VEC_RESERVE(code->sections[MAIN_SECTION], 2 * (size_t)emitter.exit);
     find_destinations(&emitter);
     plan_frame(&emitter);
     emit_entry(&emitter);

@@ -181,6 +181,8 @@ void write_object(Text *out, const Program *program) {
     for (unsigned i = TEXT; i < ELF_SECTION_COUNT; i++)
         writer.headers[i].sh_name = add_string(&writer, SECTION_KINDS[i].name);
     out->count = 0;
+    /* The symbols and relocations mostly fit in as much again. */
+    VEC_RESERVE(*out, 2 * ((size_t)program->text.count + program->image.bytes.count));
     text_append(out, &(Elf64_Ehdr){0}, sizeof(Elf64_Ehdr));
     write_bytes(&writer, TEXT, &program->text);
     write_bytes(&writer, DATA, &program->image.bytes);

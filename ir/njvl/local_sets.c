@@ -24,11 +24,15 @@ void local_sets_free(LocalSets *sets) {
     free(sets->is_open);
 }
 
-/* An empty part is left out, so that unions and differences need not look into it. */
+/* The same few sets come and go, and unions and differences need not look into parts that are shared or empty. */
 static uint32_t add_node(LocalSets *sets, const SetNode *node) {
     if (nodes_are_equal(node, &(SetNode){0})) return 0;
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < LEAF_WORDS; i++) sum += node->words[i] << i;
+    uint32_t *recent = &sets->recent[(hash_mix(sum >> 32, sum) >> 32) % RECENT_NODES];
+    if (nodes_are_equal(node, &sets->nodes.items[*recent])) return *recent;
     VEC_PUSH(sets->nodes, *node);
-    return sets->nodes.count - 1;
+    return *recent = sets->nodes.count - 1;
 }
 
 /* A bit for each child that differs between two nodes. */

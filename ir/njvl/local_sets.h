@@ -5,7 +5,7 @@
 
 #include "ir/module.h"
 
-enum { LEAF_BITS = 9, LEAF_WORDS = 8, BRANCH_BITS = 4, BRANCHES = 16 };
+enum { LEAF_BITS = 9, LEAF_WORDS = 8, BRANCH_BITS = 4, BRANCHES = 16, RECENT_NODES = 64 };
 
 typedef union SetNode {
     uint64_t words[LEAF_WORDS];
@@ -16,6 +16,7 @@ typedef union SetNode {
  * with some of its leaves opened as plain bits. Most locals live and die between two saves, and so reach no trie. */
 typedef struct LocalSets {
     VEC(SetNode) nodes;
+    uint32_t recent[RECENT_NODES]; /* by a hash of their contents */
     uint32_t height, universe;
     uint32_t base;
     SetNode *leaves; /* by the high bits of an index */

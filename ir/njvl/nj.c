@@ -148,7 +148,7 @@ static void build_edge(Structurer *nj, Builder *builder, BlockId from, BlockId t
 
 /* Whether the larger arm goes after the ite, so that a row of early exits does not nest. */
 static bool flattens(const Structurer *nj, Arm small, Arm large, BlockId next) {
-    if (!large.size) return false;
+    if (!large.size || (large.size == 1 && !large.chain)) return false;
     if (small.ends_at != next || next == NOWHERE) return true;
     bool shared = next == EXIT || nj->shape.blocks[next].forward_arrivals > 2 || nj->shape.blocks[next].loop == next;
     return shared && small.size && (large.chain >= 2 || nj->layout[next].flag_is_set);

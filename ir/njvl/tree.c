@@ -99,18 +99,19 @@ Node *build_copy(Builder *builder, const Function *from, const Node *first, cons
 
 void tree_compact(Function *fn) {
     Function old = *fn;
-    fn->arena = (Arena){0};
     fn->allocation = NULL;
     fn->node_chunks.items = NULL;
     fn->node_chunks.count = fn->node_chunks.capacity = fn->node_count = 0;
     node_new(fn, OP_NONE, 0, 0, NULL);
     Indexes open = {0};
     FOR_EACH_NODE (node, &old) {
-        Node *copy = node_clone(fn, node);
+        Node *copy = node_new(fn, OP_NONE, 0, 0, NULL);
+        NodeId id = copy->id;
+        *copy = *node;
+        copy->id = id;
         node_insert_before(fn, NULL, copy);
         if (OP_INFO[node->op].payload == PAYLOAD_MARKER) link_marker(fn, copy, &open);
     }
     VEC_FREE(open);
-    VEC_FREE(old.node_chunks);
-    arena_free(&old.arena);
+    function_free_nodes(&old);
 }

@@ -1,7 +1,5 @@
 #include "passes/regalloc/allocation.h"
 
-#include <string.h>
-
 #include "passes/regalloc/steps.h"
 
 const PassOption ALLOCATOR_OPTIONS[] = {
@@ -100,13 +98,8 @@ static bool find_held_registers(Allocation *allocation) {
     return needs_slots;
 }
 
-static void *move_to_arena(Arena *arena, void *items, uint32_t count, size_t size) {
-    void *moved = memcpy(arena_allocate(arena, count, size), items, count * size);
-    free(items);
-    return moved;
-}
-
-#define MOVE_TO_ARENA(arena, vec) ((vec).items = move_to_arena(arena, (vec).items, (vec).count, sizeof *(vec).items))
+#define MOVE_TO_ARENA(arena, vec) \
+    ((vec).items = arena_adopt(arena, reallocate((vec).items, (vec).capacity = (vec).count, sizeof *(vec).items)))
 
 void allocation_finish(Allocation *allocation) {
     if (find_held_registers(allocation)) deal_slots(allocation);

@@ -9,7 +9,10 @@ bool dump_fail(Dump *dump, const char *cause, Slice text) {
 }
 
 Ref *dump_local(Dump *dump, uint32_t number) {
-    return number < dump->locals.count ? &dump->locals.items[number] : map_slot(&dump->far_locals, number);
+    enum { NUMBERS_PER_LINE = 4 };
+    if (number / NUMBERS_PER_LINE >= dump->lines.count) return map_slot(&dump->far_locals, number);
+    VEC_EXTEND(dump->locals, (size_t)number + 1);
+    return &dump->locals.items[number];
 }
 
 bool dump_local_is(const Dump *dump, Ref local, const char *kind) {

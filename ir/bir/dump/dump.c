@@ -287,13 +287,10 @@ static void free_dump(Dump *dump) {
 }
 
 Module *dump_read(const char *path, const char *bytes, size_t length, Diagnostic *diagnostic) {
-    enum { NUMBERS_PER_LINE = 4 };
     Dump dump = {.text = {bytes, bytes + length}};
     translate_begin(&dump.translator, path, true, diagnostic);
     dump.translator.position.file = module_name(dump.translator.module, path);
     dump_split_lines(&dump);
-    dump.locals.count = dump.locals.capacity = dump.lines.count * NUMBERS_PER_LINE;
-    dump.locals.items = allocate(dump.locals.count, sizeof *dump.locals.items);
     read_outline(&dump);
     for (uint32_t i = 0; i < dump.functions.count && !dump_failed(&dump); i++)
         declare_function(&dump, &dump.functions.items[i]);
