@@ -67,6 +67,8 @@ static uint32_t add_global_reps(Image *image) {
 void image_build(Image *image, Module *module) {
     const Types *types = &module->types;
     *image = (Image){.module = module};
+    /* The positions are most of it, and what follows them would otherwise have them copied. */
+    VEC_RESERVE(image->bytes, 2 * (size_t)module->positions.count * sizeof(Position));
     image->context = add_bytes(image, NULL, sizeof(Rt));
     image->stack_limit = image->context + offsetof(Rt, stack_limit);
     image->globals = add_bytes(image, NULL, module->globals.count * sizeof(uint64_t));

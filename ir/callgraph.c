@@ -9,7 +9,7 @@ enum { INDIRECT = 0 };
 
 static inline void append_addresses(const Module *module, const Node *node, Indexes *functions) {
     if (node->op == OP_CLOSURE) VEC_PUSH(*functions, node->aux);
-    for (uint32_t i = 0; module->stage == STAGE_LOWERED && i < node->arg_count; i++) {
+    for (uint32_t i = 0; module->constant_index[CONSTANT_FUNCTION].count && i < node->arg_count; i++) {
         Ref arg = node_args(node)[i];
         if (ref_is_constant(arg) && constant_at(module, arg).kind == CONSTANT_FUNCTION)
             VEC_PUSH(*functions, (FunctionId)constant_at(module, arg).bits);

@@ -10,13 +10,12 @@ static bool as_word(const Module *module, Ref ref, int64_t *word) {
     return ref_as_int(module, ref, word) || (ref == REF_NIL && module->stage == STAGE_LOWERED);
 }
 
-static bool is_word(const Module *module, Ref ref, int64_t wanted) {
-    int64_t word = 0;
-    return as_word(module, ref, &word) && word == wanted;
-}
-
 static bool is_kind(const Module *module, Ref ref, ConstantKind kind) {
     return ref_is_constant(ref) && constant_at(module, ref).kind == kind;
+}
+
+static bool is_empty_string(const Module *module, Ref ref) {
+    return is_kind(module, ref, CONSTANT_STRING) && !constant_at(module, ref).bits;
 }
 
 static Ref word_result(const Function *fn, const Node *node, int64_t word) {
@@ -138,9 +137,13 @@ static Ref fold_equal_operands(const Function *fn, const Node *node, Ref operand
 /* `operand op constant`, where the constant is neutral or decides the result. */
 static Ref fold_identity(const Function *fn, const Node *node, Ref operand, Ref constant) {
     const Module *module = fn->module;
-    bool zero = is_word(module, constant, 0);
-    bool one = is_word(module, constant, 1);
-    bool all_ones = constant == REF_TRUE ? ref_rep(fn, operand) == REP_BOOLEAN : is_word(module, constant, -1);
+    int64_t word = 0;
+    if (!as_word(module, constant, &word))
+        return node->op == OP_CONCAT && is_empty_string(module, constant) ? operand : 0;
+    if (word < -1 || word > 1) return 0;
+    bool zero = word == 0;
+    bool one = word == 1;
+    bool all_ones = constant == REF_TRUE ? ref_rep(fn, operand) == REP_BOOLEAN : word == -1;
     switch (node->op) {
     case OP_ADD:
     case OP_WADD:
@@ -158,8 +161,6 @@ static Ref fold_identity(const Function *fn, const Node *node, Ref operand, Ref 
     case OP_OR: return zero ? operand : all_ones ? constant : 0;
     case OP_EQ: return constant == REF_TRUE && all_ones ? operand : 0;
     case OP_NE: return constant == REF_FALSE && ref_rep(fn, operand) == REP_BOOLEAN ? operand : 0;
-    case OP_CONCAT:
-        return is_kind(module, constant, CONSTANT_STRING) && !constant_at(module, constant).bits ? operand : 0;
     default: return 0;
     }
 }

@@ -69,6 +69,11 @@ static inline bool op_is_control(Op op) {
     return op >= OP_ITE && op <= OP_UNREACHABLE;
 }
 
+/* Most of any program: operations on unboxed numbers and booleans, whose only effect can be a panic. */
+static inline bool op_is_arithmetic(Op op) {
+    return op >= OP_ADD && op <= OP_TO_FLOAT;
+}
+
 /* What `compare` and the inliner count: no copies, annotations, merges, flags or branches. */
 static inline bool op_is_computation(Op op) {
     return op > OP_COPY && op < OP_ITE && (op < OP_KILL || op > OP_MOVE);

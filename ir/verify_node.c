@@ -46,15 +46,19 @@ static bool letter_accepts(Stage stage, char letter, Rep rep) {
     return letter == 'w' && (rep == REP_INT || rep == REP_BOOLEAN);
 }
 
-static bool require_letter(const Verifier *verifier, const Node *node, int operand, char letter) {
-    Rep rep = ref_rep(verifier->fn, operand == RESULT ? node->dst : node_args(node)[operand]);
-    if (letter_accepts(verifier->fn->module->stage, letter, rep)) return true;
+static bool refuse_letter(const Verifier *verifier, const Node *node, int operand, char letter, Rep rep) {
     const char *found = describe_letter(REP_LETTERS[rep]);
     if (operand == RESULT)
         return verify_fail(verifier, node, "`%s` gives %s, but its result is declared as %s", spelling_of(node),
                            describe_letter(letter), found);
     return verify_fail(verifier, node, "operand %d of `%s` must be %s, but is %s", operand + 1, spelling_of(node),
                        describe_letter(letter), found);
+}
+
+static inline bool require_letter(const Verifier *verifier, const Node *node, int operand, char letter) {
+    Rep rep = ref_rep(verifier->fn, operand == RESULT ? node->dst : node_args(node)[operand]);
+    return letter_accepts(verifier->fn->module->stage, letter, rep) ||
+           refuse_letter(verifier, node, operand, letter, rep);
 }
 
 static bool function_exists(const Module *module, FunctionId id) {

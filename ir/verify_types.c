@@ -248,7 +248,7 @@ static bool verify_members(const Verifier *verifier, const Node *node) {
 }
 
 bool verify_node_types(const Verifier *verifier, const Node *node) {
-    if (verifier->fn->module->stage == STAGE_LOWERED) return true;
+    if (verifier->fn->module->stage == STAGE_LOWERED || op_is_arithmetic(node->op)) return true;
     return verify_basic_types(verifier, node) && (!verifier->checks_members || verify_members(verifier, node));
 }
 

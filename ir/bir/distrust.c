@@ -62,12 +62,28 @@ static BlockId distrust_operands(Function *fn, BlockId block, Node *node, bool f
     return block;
 }
 
+/* The fields that the module stores to. Few modules raise the question. */
+typedef struct StoredFields {
+    Map names;
+    bool is_known;
+} StoredFields;
+
+static bool is_ever_stored(const Module *module, Name field, StoredFields *stored) {
+    if (stored->is_known) return map_get(&stored->names, field);
+    FOR_EACH_FUNCTION (fn, module)
+        FOR_EACH_NODE (node, fn)
+            if (node->op == OP_SET_DOT) map_put(&stored->names, node->aux, true);
+    stored->is_known = true;
+    return map_get(&stored->names, field);
+}
+
 /* A plain map that is read as if the key were certain holds captured variables, or is an iterator's step. Lone
  * functions lack the code that stores those. */
-static bool field_is_certain(const Module *module, const Node *load, const Map *stored) {
+static bool field_is_certain(const Module *module, const Node *load, StoredFields *stored) {
     const Type *type = type_at(&module->types, load->type);
     if (type->kind != KIND_MAPPING || !module->entries.count) return true;
-    if (!type->member_count) return map_get(stored, load->aux) || !strcmp(module_text(module, load->aux), "value");
+    if (!type->member_count)
+        return is_ever_stored(module, load->aux, stored) || !strcmp(module_text(module, load->aux), "value");
     const Member *field = part_find(&module->types, type, load->aux, false, 0);
     return field && !(field->flags & MEMBER_OPTIONAL);
 }
@@ -82,10 +98,11 @@ static void distrust_field(Function *fn, BlockId block, Node *load) {
     distrust_value(fn, block, relabel, load->dst, TYPE_NIL, type);
 }
 
-static void distrust_function(Function *fn, const Map *stored, bool from_dump) {
+static void distrust_function(Function *fn, StoredFields *stored, bool from_dump) {
     BlockId block = 0;
     FOR_EACH_NODE (node, fn) {
         if (node->op == OP_BLOCK) block = node->aux;
+        if (op_is_arithmetic(node->op) || op_is_control(node->op)) continue;
         block = distrust_operands(fn, block, node, from_dump);
         if (node->op == OP_DOT && basics_of_holder(fn, node->dst) != BASIC_ALL &&
             !field_is_certain(fn->module, node, stored))
@@ -95,10 +112,7 @@ static void distrust_function(Function *fn, const Map *stored, bool from_dump) {
 }
 
 void bir_distrust(Module *module, bool from_dump) {
-    Map stored = {0};
-    FOR_EACH_FUNCTION (fn, module)
-        FOR_EACH_NODE (node, fn)
-            if (node->op == OP_SET_DOT) map_put(&stored, node->aux, true);
+    StoredFields stored = {0};
     FOR_EACH_FUNCTION (fn, module) distrust_function(fn, &stored, from_dump);
-    map_free(&stored);
+    map_free(&stored.names);
 }

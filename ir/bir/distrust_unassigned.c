@@ -40,7 +40,8 @@ static uint32_t read_count(const Function *fn, const Node *node, const Ref **ref
     return node->op == OP_RETURN ? 1 : trusts_operands(node->op) ? node->arg_count : 0;
 }
 
-static void choose_watched(Search *search) {
+/* Returns whether there are any. */
+static bool choose_watched(Search *search) {
     const Function *fn = search->fn;
     for (uint32_t i = 1; i < fn->locals.count; i++) {
         if (fn->locals.items[i].rep != REP_VALUE) continue;
@@ -48,6 +49,9 @@ static void choose_watched(Search *search) {
         search->locals[i].is_watched = basics && !(basics & BASIC_NIL);
     }
     for (uint32_t i = 0; i < fn->params.count; i++) search->locals[ref_index(fn->params.items[i])].is_watched = false;
+    for (uint32_t i = 1; i < fn->locals.count; i++)
+        if (search->locals[i].is_watched) return true;
+    return false;
 }
 
 static void note_assignment(Search *search, Ref assigned, BlockId block) {
@@ -167,8 +171,7 @@ static void add_checks(const Search *search) {
 
 void distrust_unassigned(Function *fn) {
     Search search = {fn, .locals = allocate(fn->locals.count, sizeof *search.locals)};
-    choose_watched(&search);
-    scan(&search);
+    if (choose_watched(&search)) scan(&search);
     if (search.reads.count && find_unassigned(&search)) add_checks(&search);
     free(search.locals);
     VEC_FREE(search.numbered);
