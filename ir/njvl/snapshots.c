@@ -18,6 +18,13 @@ void snapshots_set_always(Snapshots *table, uint32_t cell, uint32_t value) {
     table->cells.items[cell] = value;
 }
 
+void snapshots_clear_always(Snapshots *table, bool (*is_chosen)(uint32_t cell)) {
+    for (uint32_t cell = 0; cell < table->cells.count; cell++)
+        if (is_chosen(cell)) table->cells.items[cell] = 0;
+    for (Change *change = table->changes.items; change < table->changes.items + table->changes.count; change++)
+        if (is_chosen(change->cell)) change->before = change->after = 0;
+}
+
 void snapshots_restore(Snapshots *table, State state) {
     const Change *changes = table->changes.items;
     State from = table->now;

@@ -30,6 +30,8 @@ static inline uint32_t snapshots_get(const Snapshots *table, uint32_t cell) {
 
 /* Sets an unused cell in every state, past ones too. */
 void snapshots_set_always(Snapshots *table, uint32_t cell, uint32_t value);
+/* Makes the chosen cells 0 in every state. */
+void snapshots_clear_always(Snapshots *table, bool (*is_chosen)(uint32_t cell));
 
 static inline void snapshots_set(Snapshots *table, uint32_t cell, uint32_t value) {
     uint32_t before = snapshots_get(table, cell);

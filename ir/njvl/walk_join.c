@@ -2,7 +2,7 @@
 #include "ir/njvl/walk_state.h"
 
 /* Past these, a join says less about where its versions came from, which keeps the walk linear. */
-enum { MAX_EDGES = 8, MAX_CONDITION_SEARCH = 64 };
+enum { MAX_EDGES = 8, MAX_CONDITION_SEARCH = 64, JOIN_WORK_PER_NODE = 8, FREE_JOIN_WORK = 1 << 16 };
 
 static const Version NOT_CHANGED = UINT32_MAX;
 
@@ -70,12 +70,23 @@ static void join_local(Walk *walk, Ref local, const Version *brought, State fork
     assign_new(walk, local, (VersionInfo){.join = join});
 }
 
+/* Many locals that are assigned deep in many arms meet again at each level on the way out, which is quadratic. Past a
+ * linear budget, every state forgets its locals, and later joins give them no versions. */
+static void charge_for_join(Walk *walk) {
+    walk->join_work += walk->changed.count;
+    if (walk->join_work <= (uint64_t)JOIN_WORK_PER_NODE * walk->fn->node_count + FREE_JOIN_WORK) return;
+    snapshots_clear_always(&walk->table, is_local_cell);
+    walk->join_work = 0;
+    walk->is_forgetful = true;
+}
+
 static void join_several(Walk *walk) {
     uint32_t count = walk->states.count;
     walk->incoming.count = 0;
     snapshots_restore_common(&walk->table, walk->states.items, count, &walk->changed);
+    charge_for_join(walk);
     State fork = walk->table.now;
-    if (count <= MAX_EDGES) list_incoming(walk);
+    if (count <= MAX_EDGES && !walk->is_forgetful) list_incoming(walk);
     for (uint32_t i = 0; i < walk->changed.count; i++) {
         uint32_t cell = walk->table.changes.items[walk->changed.items[i]].cell;
         if (cell < MAX_VIEWS || is_local_cell(cell)) snapshots_set(&walk->table, cell, 0);

@@ -79,6 +79,8 @@ struct Walk {
     uint32_t *join_row;   /* by local, during a join */
     bool *replaced;       /* by local: walk_replace has made a copy into it */
     uint32_t local_count; /* the length of those two */
+    uint64_t join_work;
+    bool is_forgetful;
 
     VEC(const Condition *) conditions;
     Map fact_cells;
