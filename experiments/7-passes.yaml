@@ -12,6 +12,7 @@ pipelines:
   no licm: {without: licm}
   no ranges: {without: ranges}
   no paths: {without: paths}
+  no unroll-short: {without: unroll-short}
   no notnil: {without: notnil}
   no borrow: {without: borrow}
   no move: {without: move}

@@ -89,8 +89,7 @@ static void fold_loop_entry(PassRun *run, Walk *walk, const Node *loop) {
     Node *test = marker_next(fn, loop);
     uint32_t size = 0;
     for (const Node *node = node_next(fn, loop); node != test; node = node_next(fn, node))
-        if (++size > MAX_ENTRY_TEST || (op_is_control(node->op) && node->op != OP_GUARD && node->op != OP_END_GUARD))
-            return;
+        if (++size > MAX_ENTRY_TEST || (op_is_control(node->op) && !op_is_guard(node->op))) return;
     if (ref_is_local(test->args[0]) &&
         value_on_entry(walk, loop, node_previous(fn, test), test->args[0]) == REF_FALSE &&
         pass_may_rewrite(run, fn, test, "loops"))

@@ -58,9 +58,7 @@ static bool test_can_repeat(const Hoisting *hoisting) {
     const Node *test = marker_next(fn, hoisting->loop.opening);
     uint32_t size = 0;
     for (const Node *node = node_next(fn, hoisting->loop.opening); node != test; node = node_next(fn, node))
-        if (node->op != OP_GUARD && node->op != OP_END_GUARD &&
-            (++size > MAX_TEST_SIZE || !is_plain_statement(hoisting, node)))
-            return false;
+        if (!op_is_guard(node->op) && (++size > MAX_TEST_SIZE || !is_plain_statement(hoisting, node))) return false;
     return true;
 }
 

@@ -10,6 +10,7 @@ enum { MAX_LOOKBACK = 64 };
 typedef struct Question {
     Ref local;
     const Node *repeated;
+    unsigned steps; /* how many operations may lie between the local and constants */
 } Question;
 
 static bool disturbs(const Node *node, Question question) {
@@ -26,19 +27,32 @@ static bool tests(const Function *fn, const Node *branch, Question question) {
            test->type == repeated->type && test->args[0] == repeated->args[0] && test->args[1] == repeated->args[1];
 }
 
+static Ref constant_before(Function *fn, const Node *place, Ref ref, unsigned steps);
+
+static Ref constant_computed(Function *fn, const Node *node, unsigned steps) {
+    if (node->op != OP_COPY && !op_is_arithmetic(node->op)) return 0;
+    Ref args[2] = {0};
+    for (uint32_t i = 0; i < node->arg_count; i++) {
+        args[i] = constant_before(fn, node, node->args[i], steps - 1);
+        if (!args[i]) return 0;
+    }
+    return node->op == OP_COPY ? args[0] : fold_value(fn, node, args);
+}
+
 /* A constant, or a local that was boxed to make the value and so tells its type, or 0. */
-static Ref value_assigned(const Function *fn, const Node *node) {
+static Ref value_assigned(Function *fn, const Node *node, Question question) {
+    if (question.steps) return constant_computed(fn, node, question.steps);
     bool boxes = node->op == OP_RELABEL && ref_rep(fn, node->args[0]) != REP_VALUE;
     return boxes || (node->op == OP_COPY && ref_is_constant(node->args[0])) ? node->args[0] : 0;
 }
 
 /* `depth` counts the constructs and flag scopes entered from behind, inside which a statement may not have run. */
-static Ref look_back(const Function *fn, const Node *place, Question question) {
+static Ref look_back(Function *fn, const Node *place, Question question) {
     uint32_t depth = 0;
     const Node *node = place;
     for (uint32_t steps = 0; steps < MAX_LOOKBACK && (node = node_previous(fn, node)); steps++) {
-        if (disturbs(node, question)) return !depth && question.local ? value_assigned(fn, node) : 0;
-        if (node->op == OP_GUARD || node->op == OP_END_GUARD || !op_is_control(node->op)) continue;
+        if (disturbs(node, question)) return !depth && question.local ? value_assigned(fn, node, question) : 0;
+        if (op_is_guard(node->op) || !op_is_control(node->op)) continue;
         if (op_closes(node->op) || node->op == OP_KILL_FLAG) {
             depth++;
         } else if (depth) {
@@ -90,4 +104,13 @@ static Ref value_after(Function *fn, const Node *place, const Stretch *stretch, 
 Ref outcome_on_path(Function *fn, const Node *place, const Stretch *stretch) {
     Ref outcome = value_after(fn, place, stretch, stretch->count, stretch->condition, 4);
     return outcome == REF_TRUE || outcome == REF_FALSE ? outcome : 0;
+}
+
+static Ref constant_before(Function *fn, const Node *place, Ref ref, unsigned steps) {
+    Ref value = ref_is_constant(ref) ? ref : look_back(fn, place, (Question){.local = ref, .steps = steps});
+    return ref_is_constant(value) && ref_rep(fn, value) == ref_rep(fn, ref) ? value : 0;
+}
+
+Ref constant_on_path(Function *fn, const Node *place, Ref ref) {
+    return constant_before(fn, place, ref, 3);
 }

@@ -1,4 +1,4 @@
-/* What one path knows, read off the few statements that lead to a place. For `paths`. */
+/* What one path knows, read off the few statements that lead to a place. For `paths` and `unroll-short`. */
 #ifndef NJVL_PASSES_PATH_FACTS_H
 #define NJVL_PASSES_PATH_FACTS_H
 
@@ -15,5 +15,7 @@ typedef struct Stretch {
 
 /* REF_TRUE or REF_FALSE if the condition would come out so, were the stretch run just before `place`; else 0. */
 Ref outcome_on_path(Function *fn, const Node *place, const Stretch *stretch);
+/* The constant that `ref` is just before `place`, or 0. */
+Ref constant_on_path(Function *fn, const Node *place, Ref ref);
 
 #endif

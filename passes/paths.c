@@ -39,10 +39,6 @@ typedef struct Paths {
     uint32_t edge_count;
 } Paths;
 
-static bool is_guard(const Node *node) {
-    return node->op == OP_GUARD || node->op == OP_END_GUARD;
-}
-
 static FlagNodes *nodes_of(Paths *paths, FlagId flag) {
     while (paths->flags.count <= flag) VEC_PUSH(paths->flags, (FlagNodes){0});
     return &paths->flags.items[flag];
@@ -58,7 +54,7 @@ static bool find_stretch(Paths *paths) {
     Stretch *stretch = &paths->stretch;
     Node *node = node_previous(paths->fn, paths->test);
     *stretch = (Stretch){.condition = paths->test->args[0]};
-    for (; node && (!op_is_control(node->op) || is_guard(node) || node->op == OP_CFVAR);
+    for (; node && (!op_is_control(node->op) || op_is_guard(node->op) || node->op == OP_CFVAR);
          node = node_previous(paths->fn, node)) {
         if (op_is_control(node->op)) continue;
         if (stretch->count == MAX_STRETCH) return false;
@@ -83,7 +79,7 @@ static bool add_edge(Paths *paths, Node *place, bool is_jump) {
 static bool find_edges(Paths *paths, Node *place, unsigned nesting) {
     Function *fn = paths->fn;
     Node *last = node_at(fn, place->previous);
-    while (is_guard(last)) last = node_at(fn, last->previous);
+    while (op_is_guard(last->op)) last = node_at(fn, last->previous);
     if (last->op == OP_JTRUE || node_never_returns(last)) return true;
     if (nesting == MAX_NESTING || (last->op != OP_END_ITE && last->op != OP_KILL_FLAG))
         return add_edge(paths, place, false);

@@ -33,9 +33,21 @@ void lower_by_runtime(Lowering *lowering, const Node *node, RtFunctionId id) {
     release_consumed(lowering, node);
 }
 
+/* Only the least int stays negative, and the runtime panics on that. */
+static void lower_abs(Lowering *lowering, const Node *node) {
+    Ref value = borrow_as(lowering, node->args[0], REP_INT);
+    Ref sign = emit_word(lowering, OP_SHR, value, number(lowering, 63));
+    Ref size = emit_word(lowering, OP_WSUB, emit_word(lowering, OP_XOR, value, sign), sign);
+    FastPath path = {0};
+    require(lowering, &path, emit_test(lowering, OP_LE, number(lowering, 0), size));
+    give_result(lowering, node, size, false);
+    add_slow_paths(lowering, &path, node, RT_FN_INT_ABS);
+}
+
 void lower_library_call(Lowering *lowering, const Node *node) {
     switch (lowering->hot ? node->aux : RT_FN_NONE) {
     case RT_FN_ARRAY_POP: lower_pop(lowering, node); break;
+    case RT_FN_INT_ABS: lower_abs(lowering, node); break;
     case RT_FN_STRING_LENGTH: lower_string_length(lowering, node); break;
     case RT_FN_STRING_GET_CODE_POINT: lower_character(lowering, node, node->aux); break;
     case RT_FN_STRING_TO_CODE_POINT_INT: lower_code_point(lowering, node); break;

@@ -91,7 +91,7 @@ static void leave_level(Surroundings *around) {
 /* Returns whether the node stays. */
 static bool lower_control(Lowering *lowering, Surroundings *around, const Node *node) {
     Op op = node->op;
-    if (op == OP_GUARD || op == OP_END_GUARD) return true;
+    if (op_is_guard(op)) return true;
     if (op == OP_ELSE || op == OP_CATCH || op == OP_KILL_FLAG || op_closes(op)) leave_level(around);
     around->nesting += (op_opens(op) || op == OP_CFVAR) - (op_closes(op) || op == OP_KILL_FLAG);
     if ((node->flags & NODE_COLD) && !around->cold_from) around->cold_from = around->nesting;

@@ -5,7 +5,7 @@
 #include "backends/x64/emitter.h"
 #include "ir/effects.h"
 
-enum { MAX_REPEATED_STEPS = 8, LOOP_ALIGNMENT_BITS = 5, MAX_ALIGNED_LOOP_STEPS = 100 };
+enum { MAX_REPEATED_STEPS = 8, MAX_TAIL_STEPS = 3, LOOP_ALIGNMENT_BITS = 5, MAX_ALIGNED_LOOP_STEPS = 100 };
 
 typedef struct OpenLoop {
     uint32_t index;
@@ -187,16 +187,48 @@ static void enter_loop(Flow *flow, uint32_t step) {
     VEC_PUSH(flow->loops, open);
 }
 
+static void repeat_steps(Emitter *emitter, uint32_t first, uint32_t end) {
+    for (uint32_t step = first; step != end; step = next_destination(emitter, step)) emit_operation(emitter, step);
+}
+
+static void repeat_test(Emitter *emitter, OpenLoop open) {
+    repeat_steps(emitter, next_destination(emitter, emitter->allocation->loops.items[open.index].first), open.test);
+    emit_branch(emitter, open.test, edge_is_unlikely(emitter, open.test, false));
+}
+
+/* Whether the step ends a first arm, and the second stands between it and where it goes on. */
+static bool jumps_over_an_arm(const Flow *flow, uint32_t step) {
+    const Emitter *emitter = flow->emitter;
+    const Step *middle = &emitter->steps[step];
+    return middle->op == OP_ELSE && !middle->out_of_line && emitter->section == VEC_TOP(flow->outer_sections) &&
+           emitter->plans[step + 1].destination != emitter->plans[step].destination;
+}
+
+/* Spares that jump if all that is left of the round is short, by repeating it. Returns whether it did. */
+static bool finish_round(Flow *flow, uint32_t step) {
+    Emitter *emitter = flow->emitter;
+    if (!flow->loops.count || !VEC_TOP(flow->loops).test || !jumps_over_an_arm(flow, step)) return false;
+    OpenLoop open = VEC_TOP(flow->loops);
+    const Loop *loop = &emitter->allocation->loops.items[open.index];
+    uint32_t rest = emitter->plans[step].destination;
+    if (rest + MAX_TAIL_STEPS < loop->last || open.test - loop->first > MAX_TAIL_STEPS) return false;
+    for (uint32_t at = rest; at != loop->last; at = next_destination(emitter, at)) {
+        if (at > loop->last) return false;
+        const Step *next = &emitter->steps[at];
+        if (op_is_control(next->op) || next->clobbered || node_never_returns(next->node)) return false;
+    }
+    repeat_steps(emitter, rest, loop->last);
+    repeat_test(emitter, open);
+    return true;
+}
+
 static void close_loop(Flow *flow) {
     Emitter *emitter = flow->emitter;
     const Allocation *allocation = emitter->allocation;
     OpenLoop open = VEC_POP(flow->loops);
     const Loop *loop = &allocation->loops.items[open.index];
     if (emitter->is_reachable && open.test) {
-        for (uint32_t step = next_destination(emitter, loop->first); step != open.test;
-             step = next_destination(emitter, step))
-            emit_operation(emitter, step);
-        emit_branch(emitter, open.test, edge_is_unlikely(emitter, open.test, false));
+        repeat_test(emitter, open);
     } else if (emitter->is_reachable) {
         emit_jump(emitter, open.head);
     }
@@ -263,7 +295,7 @@ static void emit_body(Emitter *emitter) {
                 emit_step(&flow, step);
             else if (reached->op == OP_LOOP)
                 step = emitter->allocation->loops.items[reached->loop].last;
-        } else if (emitter->is_reachable) {
+        } else if (emitter->is_reachable && !finish_round(&flow, step)) {
             go_to(emitter, skip_known_test(emitter, step, destination));
         }
         follow_arms(&flow, &emitter->steps[step]);

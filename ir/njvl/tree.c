@@ -79,7 +79,7 @@ Node *build_copy(Builder *builder, const Function *from, const Node *first, cons
     Map new_flags = {0};
     Node *first_copy = NULL;
     for (const Node *node = first; node; node = node == last ? NULL : node_next(from, node)) {
-        if (node->op == OP_GUARD || node->op == OP_END_GUARD) continue;
+        if (op_is_guard(node->op)) continue;
         Node *copy = node_clone(fn, node);
         node_insert_before(fn, builder->place, copy);
         if (!first_copy) first_copy = copy;

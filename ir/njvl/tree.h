@@ -41,6 +41,10 @@ static inline bool op_closes(Op op) {
     return op == OP_END_ITE || op == OP_CONTINUE || op == OP_END_TRAP || op == OP_END_GUARD;
 }
 
+static inline bool op_is_guard(Op op) {
+    return op == OP_GUARD || op == OP_END_GUARD;
+}
+
 /* The last node of the statement that starts at `node`. */
 static inline Node *statement_end(const Function *fn, Node *node) {
     if (!op_opens(node->op)) return node;

@@ -278,7 +278,7 @@ Node *walk_next(Walk *walk) {
     Node *node = walk->node;
     apply(walk, node);
     while ((node = node_next(walk->fn, node))) {
-        if (node->op == OP_GUARD || node->op == OP_END_GUARD) continue;
+        if (op_is_guard(node->op)) continue;
         if (walk->reachable) break;
         if (op_opens(node->op))
             node = statement_end(walk->fn, node);

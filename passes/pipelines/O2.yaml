@@ -1,6 +1,7 @@
 # -O2. `njvl opt` and the interpreter stop before the ownership passes. Passes joined by + share one walk.
 passes:
   - inline
+  - unroll-short
   - paths
   - copyprop+notnil+fold+cse+ranges
   - dce

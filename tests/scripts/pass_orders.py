@@ -8,7 +8,8 @@ from pathlib import Path
 from corpus import fault, programs_in, run
 from harness import NJVL, PROGRAMS
 
-ANY_ORDER = ["inline", "copyprop", "cse", "fold", "dce", "licm", "ranges", "paths", "notnil", "copyprop+fold+cse"]
+ANY_ORDER = ["inline", "copyprop", "cse", "fold", "dce", "licm", "ranges", "paths", "notnil", "unroll-short",
+             "copyprop+fold+cse"]
 OWNERSHIP = ["borrow", "move", "destroy"]
 ALLOCATORS = ["regalloc", "regalloc-linear", "regalloc-stack"]
 

@@ -1,10 +1,10 @@
 /* A foreach over a list, a string or a range of ints becomes a counted loop.
  *
- *           it = library lang.array:iterator xs              n = length xs;  i = 0
- *     head: step = call-method next it                 head: more = lt i n
- *           more = is step Record               =>           branch more body done
- *           branch more body done                      body: x = at xs i
- *     body: x = dot step value                               i = add i 1
+ *           it = library lang.array:iterator xs              n = length xs;  i = 0;  goto test
+ *     head: step = call-method next it                 head: i = add i 1
+ *           more = is step Record               =>     test: more = lt i n
+ *           branch more body done                            branch more body done
+ *     body: x = dot step value                         body: x = at xs i
  *
  * Like the iterators that they replace, the loops take a list's length once, panic if it has shrunk, and overflow when
  * a range ends at the largest int. */
@@ -153,7 +153,24 @@ static Builder step_builder(Function *fn, const Loop *loop) {
     return (Builder){fn, block_first(fn, body), loop->next->position};
 }
 
-static void rewrite_loop(Function *fn, const Loop *loop, Count count) {
+/* The jump by which `start` leads straight to the test, or NULL. */
+static Node *way_in(const Function *fn, const Loop *loop, Node *start) {
+    while (!op_is_control(start->op)) start = node_next(fn, start);
+    return start->op == OP_GOTO && start->aux == loop->head && block_first(fn, loop->head) == loop->next ? start : NULL;
+}
+
+/* Counting on the way round leaves one value alive in the body, not two. A range that may end at the largest int has to
+ * overflow before its last round, as its iterator does. */
+static Builder counting_builder(Function *fn, const Loop *loop, Node *start, Count count, Builder in_body) {
+    Node *entry = count.inclusive ? NULL : way_in(fn, loop, start);
+    if (!entry) return in_body;
+    entry->aux = cfg_split_block(fn, loop->head, loop->test);
+    block_at(fn, entry->aux)->handler = block_at(fn, loop->head)->handler;
+    block_at(fn, entry->aux)->error = block_at(fn, loop->head)->error;
+    return builder_before(fn, loop->next);
+}
+
+static void rewrite_loop(Function *fn, const Loop *loop, Node *start, Count count) {
     TypeId type = ref_type(fn, loop->load->dst);
     Builder builder = step_builder(fn, loop);
     Ref value = count.access == OP_AT        ? build_value(&builder, OP_AT, type, count.source, count.index)
@@ -161,6 +178,7 @@ static void rewrite_loop(Function *fn, const Loop *loop, Count count) {
                                              : recover_save(fn, builder.place, count.index);
     if (count.access == OP_AT) node_previous(fn, builder.place)->type = ref_type(fn, count.source);
     if (count.access == OP_CHAR_AT) node_previous(fn, builder.place)->flags = NODE_SAFE;
+    builder = counting_builder(fn, loop, start, count, builder);
     build_statement(&builder, OP_ADD, count.index, count.index, constant_int(fn->module, 1))->flags =
         count.inclusive ? 0 : NODE_SAFE;
     node_rewrite(loop->load, ref_rep(fn, value) == ref_rep(fn, loop->load->dst) ? OP_COPY : OP_RELABEL, value, 0);
@@ -178,13 +196,13 @@ static void recover_loop(Tracer *tracer, const Loop *loop, Node *start) {
     Function *fn = tracer->fn;
     if (start->op == OP_LIBRARY && (start->aux == RT_FN_ARRAY_ITERATOR ||
                                     (start->aux == RT_FN_STRING_ITERATOR && may_give(fn, loop, BASIC_STRING)))) {
-        rewrite_loop(fn, loop, count_members(tracer, start));
+        rewrite_loop(fn, loop, start, count_members(tracer, start));
     } else if (is_named(fn, start, OP_CALL_METHOD, "iterator") && may_give(fn, loop, BASIC_INT)) {
         Node *range = tracer_producer(tracer, start->args[0]);
         if (!range || range->op != OP_LIBRARY || range->aux != RT_FN_CREATE_INT_RANGE ||
             ref_rep(fn, range->args[0]) != REP_INT || ref_rep(fn, range->args[1]) != REP_INT)
             return;
-        rewrite_loop(fn, loop, count_range(fn, range, start));
+        rewrite_loop(fn, loop, start, count_range(fn, range, start));
     } else {
         return;
     }
