@@ -32,6 +32,7 @@ class Writer:
         self.functions: list[bytes] = []
         self.variables: dict[str, bytes] = {}
         self.blocks: list[list[bytes]] = [[]]
+        self.width = 0  # in the source, of the instructions to come
         self.own = self.package("$anon", ".")
         self.integer, self.decimal, self.text, self.boolean, self.json, self.nil, self.any = (
             self.type(tag) for tag in (1, 4, 5, 6, 7, 10, 18))
@@ -58,7 +59,7 @@ class Writer:
         return self.type(17, NO + listed(*parameters) + NO + result + NO)
 
     def position(self) -> bytes:
-        return self.string("shapes.bal") + word(len(self.blocks)) * 4
+        return self.string("shapes.bal") + word(len(self.blocks)) * 3 + word(len(self.blocks) + self.width)
 
     def variable(self, type_: bytes, name: str = "") -> bytes:
         name = name or f"%{len(self.variables) + 1}"
@@ -154,6 +155,18 @@ def spread_list(out: Writer) -> None:
     out.println(out.new_list(out.integer, out.constant(1), inner, out.constant(4), inner))
 
 
+def written_as(source: str) -> Callable[[Writer], None]:
+    """An any[] of two entries, each an int[] that takes three columns."""
+    def spaced_list(out: Writer) -> None:
+        out.width = len("[1]")
+        entries = [out.new_list(out.integer, out.constant(number)) for number in (1, 2)]
+        out.width = len(source)
+        outer = out.new_list(out.any, *entries)
+        out.width = 0
+        out.println(outer)
+    return spaced_list
+
+
 def mapping_constant(out: Writer) -> None:
     type_ = out.type(16, out.integer)
     out.println(out.new_mapping(type_, out.module_name(7, "LIMITS", type_), low=1))
@@ -206,6 +219,11 @@ CASES: list[tuple[Callable[[Writer], None], int, str]] = [
     (record_default, 0, '{"x":1,"y":7}{"x":1,"y":2}7\n'),
     (library_as_value, 0, "[2,3]\n"),
     (spread_list, 0, "[1,2,3,4,2,3]\n"),
+    (written_as("[[1], [2]]"), 0, "[[1],[2]]\n"),
+    (written_as("[[1],[2]]"), 0, "[[1],[2]]\n"),
+    (written_as("[...[1], ...[2]]"), 0, "[1,2]\n"),
+    (written_as("[[1],...[2]]"), 3, "some lists may be spread"),
+    (written_as("[ ...[1], ...[2] ]"), 3, "some lists may be spread"),
     (mapping_constant, 0, '{"low":1}\n'),
     (json_field, 0, "1{ballerina/lang.map}KeyNotFound\n"),
     (configurable, 0, "8080\n"),

@@ -27,34 +27,33 @@ static Reading reading_of(Translator *translator, TypeId entry, TypeId wanted) {
     return type_is_subtype(types, entry, wanted) ? AS_EITHER : AS_SPREAD;
 }
 
-/* How many times `...` fills the columns that are left by the entries, the brackets and ", " between. 0 if there is
- * no telling. */
-static uint64_t count_spread_marks(const Translator *translator) {
+/* The constructor's columns that are left for spaces and `...` by its entries, commas and brackets. */
+static int64_t spare_columns(const Translator *translator) {
     const Instruction *instruction = translator->instruction;
-    uint64_t taken = 0;
-    for (uint32_t i = 1; i < instruction->operand_count; i++) {
-        uint32_t width = translate_width(translator, instruction->operands[i]);
-        if (!width) return 0;
-        taken += width + strlen(", ");
-    }
-    uint64_t left = instruction->width > taken ? instruction->width - taken : 0;
-    return left % strlen("...") ? 0 : left / strlen("...");
+    int64_t spare = (int64_t)instruction->width - instruction->operand_count;
+    for (uint32_t i = 1; i < instruction->operand_count; i++)
+        spare -= translate_width(translator, instruction->operands[i]);
+    return spare;
 }
 
-/* How to read the entries that fit both ways; AS_EITHER if the columns show that only some of them are spread. */
+/* How to read the entries that fit both ways; AS_EITHER if the columns leave room for a spread and do not settle it. */
 static Reading settle_doubtful_entries(Translator *translator, TypeId list) {
+    enum { MARK = sizeof "..." - 1 };
     const Instruction *instruction = translator->instruction;
-    uint64_t marks = instruction->width ? count_spread_marks(translator) : 0;
-    uint64_t counts[AS_EITHER + 1] = {0};
-    for (uint32_t i = 1; marks && i < instruction->operand_count; i++) {
+    if (!instruction->width) return AS_MEMBER;
+    int64_t counts[AS_EITHER + 1] = {0};
+    bool knows_widths = true;
+    for (uint32_t i = 1; i < instruction->operand_count; i++) {
         Operand entry = instruction->operands[i];
         TypeId type = entry.kind == OPERAND_LOCAL ? type_of_value(translator, entry.id)
                                                   : translate_uncast_type(translator, entry);
         counts[reading_of(translator, type, member_type(translator_types(translator), list, i - 1))]++;
+        knows_widths &= translate_width(translator, entry) != 0;
     }
-    uint64_t most = counts[AS_SPREAD] + counts[AS_EITHER];
-    if (marks <= counts[AS_SPREAD] || marks > most) return AS_MEMBER;
-    return marks == most ? AS_SPREAD : AS_EITHER;
+    int64_t spare = spare_columns(translator) - MARK * counts[AS_SPREAD];
+    int64_t usual_spaces = (int64_t)instruction->operand_count - 2;
+    if (!counts[AS_EITHER] || spare < MARK || spare == usual_spaces) return AS_MEMBER;
+    return knows_widths && spare == usual_spaces + MARK * counts[AS_EITHER] ? AS_SPREAD : AS_EITHER;
 }
 
 static bool is_spread(Translator *translator, Ref value, TypeId wanted, Reading doubtful) {
@@ -116,7 +115,7 @@ void translate_new_list(Translator *translator) {
     if (!type) return;
     Reading doubtful = settle_doubtful_entries(translator, type);
     if (doubtful == AS_EITHER) {
-        translate_refuse(translator, "a list in which only some of the lists are spread, since BIR does not say which");
+        translate_refuse(translator, "a list in which some lists may be spread, since BIR does not say which");
         return;
     }
     translator->refs.count = 0;
