@@ -30,7 +30,7 @@ struct Liveness {
 };
 
 static Ref counted_as(const Liveness *live, Ref local) {
-    return live->counts_as && ref_index(local) < live->sets.universe ? live->counts_as[ref_index(local)] : local;
+    return ref_index(local) < live->sets.universe ? live->counts_as[ref_index(local)] : local;
 }
 
 static void go_to(Liveness *live, LiveSet set) {
@@ -38,12 +38,14 @@ static void go_to(Liveness *live, LiveSet set) {
 }
 
 static inline void use(Liveness *live, Ref ref) {
-    Ref local = ref_is_local(ref) ? counted_as(live, ref) : 0;
+    if (ref_is_constant(ref)) return;
+    Ref local = live->counts_as ? counted_as(live, ref) : ref;
     if (local) draft_put(&live->sets, ref_index(local), true);
 }
 
+/* No set holds index 0, so a node with no result needs no test. */
 static inline void define(Liveness *live, Ref local) {
-    if (local && counted_as(live, local) == local) draft_put(&live->sets, ref_index(local), false);
+    if (!live->counts_as || counted_as(live, local) == local) draft_put(&live->sets, ref_index(local), false);
 }
 
 Liveness *live_begin(const Function *fn) {
@@ -195,6 +197,7 @@ static void leave_node_in_hand(Liveness *live) {
 }
 
 Node *live_previous(Liveness *live) {
+    if (!live->node) return NULL;
     if (live->node->id) leave_node_in_hand(live);
     Node *node = live->node = node_previous(live->fn, live->node);
     if (!node) return NULL;
@@ -209,7 +212,7 @@ Node *live_previous(Liveness *live) {
 }
 
 void live_unassigned(Liveness *live, Indexes *refs) {
-    while (live->node) live_previous(live);
+    while (live_previous(live)) continue;
     LiveSet at_entry = live_set(live);
     for (uint32_t i = 0; i < live->fn->params.count; i++)
         draft_put(&live->sets, ref_index(live->fn->params.items[i]), false);

@@ -7,12 +7,13 @@ static bool nodes_are_equal(const SetNode *a, const SetNode *b) {
 }
 
 void local_sets_init(LocalSets *sets, uint32_t local_count) {
-    uint32_t leaf_count = (local_count >> LEAF_BITS) + 1;
-    *sets = (LocalSets){.universe = local_count,
-                        .leaves = allocate(leaf_count, sizeof(SetNode)),
-                        .is_open = allocate(leaf_count, sizeof(bool))};
-    sets->is_open[0] = true;
-    VEC_RESERVE(sets->nodes, 64);
+    *sets = (LocalSets){.universe = local_count, .first_count = local_count};
+    if (local_count > 1 << LEAF_BITS) {
+        sets->first_count = 1 << LEAF_BITS;
+        sets->leaves = allocate((local_count >> LEAF_BITS) + 1, sizeof *sets->leaves);
+        sets->is_open = allocate((local_count >> LEAF_BITS) + 1, sizeof *sets->is_open);
+    }
+    VEC_RESERVE(sets->nodes, 16);
     VEC_PUSH(sets->nodes, (SetNode){0});
     while ((uint64_t)1 << child_shift(sets->height + 1) < local_count) sets->height++;
 }
@@ -78,36 +79,43 @@ void local_sets_difference(const LocalSets *sets, uint32_t set, uint32_t without
     subtract(sets, set, without, sets->height, 0, refs);
 }
 
-void draft_open_leaf(LocalSets *sets, uint32_t leaf) {
-    sets->leaves[leaf] = *leaf_with(sets, sets->base, leaf << LEAF_BITS);
-    sets->is_open[leaf] = true;
-    VEC_PUSH(sets->opened, leaf);
+void draft_put_far(LocalSets *sets, uint32_t index, bool is_member) {
+    if (index >= sets->universe) return;
+    uint32_t leaf = index >> LEAF_BITS;
+    if (!sets->is_open[leaf]) {
+        sets->leaves[leaf] = *leaf_with(sets, sets->base, index);
+        sets->is_open[leaf] = true;
+        VEC_PUSH(sets->opened, leaf);
+    }
+    leaf_put(&sets->leaves[leaf], index, is_member);
 }
 
 void draft_reset(LocalSets *sets, uint32_t set) {
     while (sets->opened.count) sets->is_open[VEC_POP(sets->opened)] = false;
     sets->base = set;
-    sets->leaves[0] = *leaf_with(sets, set, 0);
+    sets->first_leaf = *leaf_with(sets, set, 0);
 }
 
-static uint32_t with_draft_leaf(LocalSets *sets, uint32_t set, uint32_t leaf, uint32_t height) {
-    if (!height) return add_node(sets, &sets->leaves[leaf]);
+/* `index` is that of any local in the leaf. */
+static uint32_t with_leaf(LocalSets *sets, uint32_t set, const SetNode *leaf, uint32_t index, uint32_t height) {
+    if (!height) return add_node(sets, leaf);
     SetNode node = sets->nodes.items[set];
-    uint32_t *child = &node.children[(leaf << LEAF_BITS >> child_shift(height)) % BRANCHES];
-    *child = with_draft_leaf(sets, *child, leaf, height - 1);
+    uint32_t *child = &node.children[(index >> child_shift(height)) % BRANCHES];
+    *child = with_leaf(sets, *child, leaf, index, height - 1);
     return add_node(sets, &node);
 }
 
-static inline void save_leaf(LocalSets *sets, uint32_t leaf) {
-    if (!nodes_are_equal(&sets->leaves[leaf], leaf_with(sets, sets->base, leaf << LEAF_BITS)))
-        sets->base = with_draft_leaf(sets, sets->base, leaf, sets->height);
+static inline void save_leaf(LocalSets *sets, const SetNode *leaf, uint32_t index) {
+    if (!nodes_are_equal(leaf, leaf_with(sets, sets->base, index)))
+        sets->base = with_leaf(sets, sets->base, leaf, index, sets->height);
 }
 
 uint32_t draft_save(LocalSets *sets) {
-    save_leaf(sets, 0);
+    save_leaf(sets, &sets->first_leaf, 0);
     while (sets->opened.count) {
-        save_leaf(sets, VEC_TOP(sets->opened));
-        sets->is_open[VEC_POP(sets->opened)] = false;
+        uint32_t leaf = VEC_POP(sets->opened);
+        save_leaf(sets, &sets->leaves[leaf], leaf << LEAF_BITS);
+        sets->is_open[leaf] = false;
     }
     return sets->base;
 }
@@ -117,5 +125,5 @@ void draft_add_all(LocalSets *sets, uint32_t set) {
         draft_reset(sets, local_sets_union(sets, draft_save(sets), set));
         return;
     }
-    for (uint32_t i = 0; i < LEAF_WORDS; i++) sets->leaves->words[i] |= sets->nodes.items[set].words[i];
+    for (uint32_t i = 0; i < LEAF_WORDS; i++) sets->first_leaf.words[i] |= sets->nodes.items[set].words[i];
 }

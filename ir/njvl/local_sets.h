@@ -19,9 +19,11 @@ typedef struct LocalSets {
     uint32_t recent[RECENT_NODES]; /* by a hash of their contents */
     uint32_t height, universe;
     uint32_t base;
-    SetNode *leaves; /* by the high bits of an index */
-    bool *is_open;   /* the first always is, and in most functions it is the only one */
-    Indexes opened;  /* the others */
+    SetNode first_leaf;   /* is always open, and in most functions the only one */
+    uint32_t first_count; /* of the locals in it */
+    SetNode *leaves;      /* the others, by the high bits of an index */
+    bool *is_open;
+    Indexes opened;
 } LocalSets;
 
 void local_sets_init(LocalSets *sets, uint32_t local_count);
@@ -53,17 +55,23 @@ void draft_reset(LocalSets *sets, uint32_t set);
 /* The set that the draft now equals. */
 uint32_t draft_save(LocalSets *sets);
 void draft_add_all(LocalSets *sets, uint32_t set);
-void draft_open_leaf(LocalSets *sets, uint32_t leaf);
+void draft_put_far(LocalSets *sets, uint32_t index, bool is_member);
 
-static inline void draft_put(LocalSets *sets, uint32_t index, bool is_member) {
-    if (index >= sets->universe) return;
-    if (!sets->is_open[index >> LEAF_BITS]) draft_open_leaf(sets, index >> LEAF_BITS);
-    uint64_t *word = &sets->leaves[index >> LEAF_BITS].words[index / 64 % LEAF_WORDS];
+static inline void leaf_put(SetNode *leaf, uint32_t index, bool is_member) {
+    uint64_t *word = &leaf->words[index / 64 % LEAF_WORDS];
     uint64_t bit = (uint64_t)1 << index % 64;
     *word = is_member ? *word | bit : *word & ~bit;
 }
 
+static inline void draft_put(LocalSets *sets, uint32_t index, bool is_member) {
+    if (index < sets->first_count)
+        leaf_put(&sets->first_leaf, index, is_member);
+    else
+        draft_put_far(sets, index, is_member);
+}
+
 static inline bool draft_has(const LocalSets *sets, uint32_t index) {
+    if (index < sets->first_count) return leaf_has(&sets->first_leaf, index);
     if (index >= sets->universe) return false;
     uint32_t leaf = index >> LEAF_BITS;
     return leaf_has(sets->is_open[leaf] ? &sets->leaves[leaf] : leaf_with(sets, sets->base, index), index);

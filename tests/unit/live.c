@@ -41,6 +41,7 @@ static void compare_with_search(Module *module, uint32_t local_count) {
         }
     }
     CU_ASSERT_EQUAL(wrong, 0);
+    CU_ASSERT_PTR_NULL(live_previous(live));
     live_end(live);
     function_free(graph);
     module_free(module);
