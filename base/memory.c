@@ -22,15 +22,20 @@ static void *checked(void *memory) {
     _Exit(STATUS_INTERNAL);
 }
 
-void *allocate(size_t count, size_t size) {
+/* Room for at least one item. */
+static size_t bytes_for(size_t count, size_t size) {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > LARGEST_CACHED) return checked(calloc(count, size));
-    return memset(reallocate(NULL, count, size), 0, bytes);
+    if (__builtin_mul_overflow(count ? count : 1, size, &bytes)) checked(NULL);
+    return bytes;
+}
+
+void *allocate(size_t count, size_t size) {
+    size_t bytes = bytes_for(count, size);
+    return bytes > LARGEST_CACHED ? checked(calloc(1, bytes)) : memset(reallocate(NULL, count, size), 0, bytes);
 }
 
 void *reallocate(void *memory, size_t count, size_t size) {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes)) return checked(NULL);
+    size_t bytes = bytes_for(count, size);
     return checked(memory ? realloc(memory, bytes ? bytes : 1) : malloc(bytes ? bytes : 1));
 }
 

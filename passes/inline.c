@@ -71,4 +71,5 @@ const Pass INLINE_PASS = {
     .options = INLINE_OPTIONS,
     .run_module = inline_all,
     .adds_no_effects = true,
+    .wants_exact_summaries = true,
 };

@@ -95,6 +95,7 @@ static bool run_step(Schedule *schedule, const PipelineStep *step) {
     }
     run_waiting(schedule);
     manager_begin(manager, step->name);
+    if (pass->wants_exact_summaries) schedule->summaries_are_fresh = false;
     refresh_summaries(schedule);
     Stage before = module->stage;
     bool done = step_run_on_module(&run, module, schedule->diagnostic);

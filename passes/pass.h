@@ -25,8 +25,9 @@ typedef struct Pass {
     void (*visit)(PassRun *run, Walk *walk, Node *node);
     void (*begin_walk)(PassRun *run, Walk *walk);
     void (*end_walk)(PassRun *run, Walk *walk);
-    bool adds_no_effects; /* of run_module: unless the stage changes, the summaries need not be made again */
-    size_t state_size;    /* of pass_state, which is zeroed before each function */
+    bool adds_no_effects;       /* of run_module: unless the stage changes, the summaries need not be made again */
+    bool wants_exact_summaries; /* of run_module: not just sound ones, if earlier passes have taken effects away */
+    size_t state_size;          /* of pass_state, which is zeroed before each function */
 } Pass;
 
 /* Call before each optional rewrite, and skip the rewrite if it says no: that is how --limit bisects. It also adds

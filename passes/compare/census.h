@@ -10,7 +10,7 @@ void count_code(double *figures, const Function *fn);
 /* `executions` is the function's row of RunOptions.counts. */
 void count_executions(double *figures, const uint64_t *executions);
 
-/* What the function's nodes and tables take up, removed nodes included, since an arena keeps them. */
+/* What the function's nodes and tables take up, removed nodes included, since their chunks keep them. */
 size_t function_bytes(const Function *fn);
 size_t versions_bytes(const Versions *versions, const Function *fn);
 

@@ -89,4 +89,5 @@ const Pass SSA_INLINE_PASS = {
     .stages = STAGES_HIGH,
     .options = INLINE_OPTIONS,
     .run_module = run_inline,
+    .wants_exact_summaries = true,
 };

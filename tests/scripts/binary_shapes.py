@@ -167,6 +167,15 @@ def written_as(source: str) -> Callable[[Writer], None]:
     return spaced_list
 
 
+def list_with_template(out: Writer) -> None:
+    out.width = len("[1]")
+    entries = out.constant("abc"), out.new_list(out.integer, out.constant(1))
+    out.width = len("[string `abc`, [1]]")
+    outer = out.new_list(out.any, *entries)
+    out.width = 0
+    out.println(outer)
+
+
 def mapping_constant(out: Writer) -> None:
     type_ = out.type(16, out.integer)
     out.println(out.new_mapping(type_, out.module_name(7, "LIMITS", type_), low=1))
@@ -224,6 +233,7 @@ CASES: list[tuple[Callable[[Writer], None], int, str]] = [
     (written_as("[...[1], ...[2]]"), 0, "[1,2]\n"),
     (written_as("[[1],...[2]]"), 3, "some lists may be spread"),
     (written_as("[ ...[1], ...[2] ]"), 3, "some lists may be spread"),
+    (list_with_template, 0, '["abc",[1]]\n'),
     (mapping_constant, 0, '{"low":1}\n'),
     (json_field, 0, "1{ballerina/lang.map}KeyNotFound\n"),
     (configurable, 0, "8080\n"),

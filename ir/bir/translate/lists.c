@@ -38,22 +38,25 @@ static int64_t spare_columns(const Translator *translator) {
 
 /* How to read the entries that fit both ways; AS_EITHER if the columns leave room for a spread and do not settle it. */
 static Reading settle_doubtful_entries(Translator *translator, TypeId list) {
-    enum { MARK = sizeof "..." - 1 };
+    enum { MARK = sizeof "..." - 1, TEMPLATE_FRAME = sizeof "string ``" - 1 };
     const Instruction *instruction = translator->instruction;
     if (!instruction->width) return AS_MEMBER;
     int64_t counts[AS_EITHER + 1] = {0};
-    bool knows_widths = true;
+    bool has_string = false;
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
         Operand entry = instruction->operands[i];
         TypeId type = entry.kind == OPERAND_LOCAL ? type_of_value(translator, entry.id)
                                                   : translate_uncast_type(translator, entry);
+        if (!translate_width(translator, entry)) return AS_MEMBER;
+        has_string |= basics_of_type(translator, translate_uncast_type(translator, entry)) == BASIC_STRING;
         counts[reading_of(translator, type, member_type(translator_types(translator), list, i - 1))]++;
-        knows_widths &= translate_width(translator, entry) != 0;
     }
     int64_t spare = spare_columns(translator) - MARK * counts[AS_SPREAD];
     int64_t usual_spaces = (int64_t)instruction->operand_count - 2;
     if (!counts[AS_EITHER] || spare < MARK || spare == usual_spaces) return AS_MEMBER;
-    return knows_widths && spare == usual_spaces + MARK * counts[AS_EITHER] ? AS_SPREAD : AS_EITHER;
+    if (spare == usual_spaces + MARK * counts[AS_EITHER]) return AS_SPREAD;
+    /* A string template has the columns of just one of its pieces, so the rest say nothing. */
+    return has_string && spare >= usual_spaces + TEMPLATE_FRAME ? AS_MEMBER : AS_EITHER;
 }
 
 static bool is_spread(Translator *translator, Ref value, TypeId wanted, Reading doubtful) {
