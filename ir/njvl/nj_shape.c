@@ -7,37 +7,43 @@ typedef struct Edge {
 
 typedef VEC(Edge) Edges;
 
-typedef struct Visit {
-    BlockId block, successors[3];
+typedef struct Successors {
+    BlockId blocks[3];
     uint32_t remaining;
-} Visit;
+} Successors;
+
+/* A search that fetched each terminator as it came to it would wait for memory at every step. */
+static Successors *list_successors(const Function *fn) {
+    Successors *successors = allocate(fn->blocks.count, sizeof *successors);
+    for (BlockId id = 1; id < fn->blocks.count; id++)
+        if (block_at(fn, id)->label) successors[id].remaining = cfg_successors(fn, id, successors[id].blocks);
+    return successors;
+}
 
 /* Successors are taken last to first, which keeps the order near the source's. */
 static void order_blocks(Shape *shape, const Function *fn, Edges *edges) {
-    VEC(Visit) path = {0};
+    Successors *successors = list_successors(fn);
+    Indexes path = {0};
     Indexes postorder = {0};
-    for (BlockId entered = 1; entered || path.count;) {
-        if (entered) {
-            Visit visit = {.block = entered};
-            visit.remaining = cfg_successors(fn, entered, visit.successors);
-            shape->blocks[entered].rank = 1;
-            VEC_PUSH(path, visit);
-            entered = 0;
-        }
-        Visit *visit = &VEC_TOP(path);
-        if (!visit->remaining) {
-            VEC_PUSH(postorder, VEC_POP(path).block);
+    VEC_PUSH(path, 1);
+    shape->blocks[1].rank = 1;
+    while (path.count) {
+        BlockId block = VEC_TOP(path);
+        if (!successors[block].remaining) {
+            VEC_PUSH(postorder, VEC_POP(path));
             continue;
         }
-        BlockId target = visit->successors[--visit->remaining];
-        VEC_PUSH(*edges, (Edge){visit->block, shape->blocks[target].first_edge});
+        BlockId target = successors[block].blocks[--successors[block].remaining];
+        VEC_PUSH(*edges, (Edge){block, shape->blocks[target].first_edge});
         shape->blocks[target].first_edge = edges->count - 1;
-        if (!shape->blocks[target].rank) entered = target;
+        if (!shape->blocks[target].rank) VEC_PUSH(path, target);
+        shape->blocks[target].rank = 1;
     }
     while (postorder.count) {
         VEC_PUSH(shape->order, VEC_POP(postorder));
         shape->blocks[VEC_TOP(shape->order)].rank = shape->order.count;
     }
+    free(successors);
     VEC_FREE(path);
     VEC_FREE(postorder);
 }
@@ -120,6 +126,7 @@ bool shape_find(Shape *shape, const Function *fn) {
     *shape = (Shape){.blocks = allocate(fn->blocks.count, sizeof(BlockShape))};
     Edges edges = {0};
     Indexes pending = {0};
+    VEC_RESERVE(edges, 2 * (size_t)fn->blocks.count);
     VEC_PUSH(edges, (Edge){0});
     order_blocks(shape, fn, &edges);
     find_dominators(shape, &edges);

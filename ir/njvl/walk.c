@@ -17,7 +17,8 @@ Walk *walk_begin(Function *fn) {
     snapshots_set_always(&walk->table, cell_of(CELL_FACT, fn->node_count), 0);
     VEC_RESERVE(walk->versions, fn->node_count);
     VEC_RESERVE(walk->conditions, fn->node_count);
-    map_reserve(&walk->fact_cells, fn->locals.count / 4);
+    VEC_RESERVE(walk->facts, fn->node_count / 2);
+    VEC_PUSH(walk->facts, (Fact){0});
     VEC_PUSH(walk->versions, (VersionInfo){0});
     VEC_PUSH(walk->arrivals, (Arrival){0});
     VEC_PUSH(walk->conditions, NULL);
@@ -31,6 +32,7 @@ void walk_end(Walk *walk) {
     snapshots_free(&walk->table);
     arena_free(&walk->arena);
     map_free(&walk->fact_cells);
+    VEC_FREE(walk->facts);
     VEC_FREE(walk->versions);
     VEC_FREE(walk->constructs);
     VEC_FREE(walk->arrivals);

@@ -69,7 +69,7 @@ uint32_t walk_heap_epoch(Walk *walk, HeapSet heap);
 /* Scoped facts of a pass's own. Make keys with fact_key, and a `kind` that no other pass uses. 0 is no fact. */
 uint32_t walk_fact(const Walk *walk, uint64_t key);
 void walk_set_fact(Walk *walk, uint64_t key, uint32_t value);
-/* The same, but quicker in a large function: the first fact about a version is kept beside it. */
+/* The same, but quicker in a large function: the first few facts about a version are kept beside it. */
 uint32_t walk_fact_about(const Walk *walk, Version subject, uint64_t key);
 void walk_set_fact_about(Walk *walk, Version subject, uint64_t key, uint32_t value);
 

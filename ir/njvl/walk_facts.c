@@ -12,23 +12,39 @@ void walk_set_fact(Walk *walk, uint64_t key, uint32_t value) {
     snapshots_set(&walk->table, *cell, value);
 }
 
+/* The cell of a fact in a version's chain, or 0. Sets `is_full` if the chain has no room for more. */
+static uint32_t chained_cell(const Walk *walk, Version subject, uint64_t key, bool *is_full) {
+    enum { LONGEST_CHAIN = 4 };
+    uint32_t length = 0;
+    for (uint32_t at = ref_is_local(subject) ? version_info(walk, subject)->first_fact : 0; at; length++) {
+        if (walk->facts.items[at].key == key) return walk->facts.items[at].cell;
+        at = walk->facts.items[at].next;
+    }
+    *is_full = length == LONGEST_CHAIN || !ref_is_local(subject);
+    return 0;
+}
+
 uint32_t walk_fact_about(const Walk *walk, Version subject, uint64_t key) {
-    if (!ref_is_local(subject)) return walk_fact(walk, key);
-    const VersionInfo *info = version_info(walk, subject);
-    if (!info->fact_cell) return 0;
-    return info->fact_key == key ? snapshots_get(&walk->table, info->fact_cell) : walk_fact(walk, key);
+    bool is_full = false;
+    uint32_t cell = chained_cell(walk, subject, key, &is_full);
+    if (is_full) return walk_fact(walk, key);
+    return cell ? snapshots_get(&walk->table, cell) : 0;
 }
 
 void walk_set_fact_about(Walk *walk, Version subject, uint64_t key, uint32_t value) {
-    VersionInfo *info = ref_is_local(subject) ? version_info(walk, subject) : NULL;
-    if (info && !info->fact_cell) {
-        info->fact_cell = cell_of(CELL_FACT, walk->fact_count++);
-        info->fact_key = key;
-    }
-    if (info && info->fact_key == key)
-        snapshots_set(&walk->table, info->fact_cell, value);
-    else
+    bool is_full = false;
+    uint32_t cell = chained_cell(walk, subject, key, &is_full);
+    if (is_full) {
         walk_set_fact(walk, key, value);
+        return;
+    }
+    if (!cell) {
+        VersionInfo *info = version_info(walk, subject);
+        cell = cell_of(CELL_FACT, walk->fact_count++);
+        VEC_PUSH(walk->facts, (Fact){key, cell, info->first_fact});
+        info->first_fact = walk->facts.count - 1;
+    }
+    snapshots_set(&walk->table, cell, value);
 }
 
 static void attach(Walk *walk, Version subject, Condition condition, Ref constant) {

@@ -37,9 +37,14 @@ typedef struct VersionInfo {
     TypeId type;
     Ref home;                /* the local that most likely holds it */
     uint32_t condition_cell; /* or 0 */
-    uint32_t fact_cell;      /* of the first fact about it, or 0 */
-    uint64_t fact_key;
+    uint32_t first_fact;     /* about it, or 0 */
 } VersionInfo;
+
+typedef struct Fact {
+    uint64_t key;
+    uint32_t cell;
+    uint32_t next; /* about the same version, or 0 */
+} Fact;
 
 typedef struct HeapWrite {
     Place place;       /* PLACE_NONE if it may have written anything in the view */
@@ -83,7 +88,8 @@ struct Walk {
     bool is_forgetful;
 
     VEC(const Condition *) conditions;
-    Map fact_cells;
+    VEC(Fact) facts;
+    Map fact_cells; /* of those that are in no version's chain */
     uint32_t fact_count;
 
     HeapSet views[MAX_VIEWS];

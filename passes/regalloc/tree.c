@@ -26,9 +26,10 @@ typedef struct Obstacles {
 } Obstacles;
 
 static void add_obstacles(const Allocator *allocator, Obstacles *obstacles, uint32_t from, uint32_t to) {
+    obstacles->taken |= occupancy_taken(&allocator->occupancy, from, to);
+    if (from == to - 1) return; /* no step lies within */
     const Clobbers *first = &allocator->demands.clobbers[from];
     const Clobbers *last = &allocator->demands.clobbers[to - 1];
-    obstacles->taken |= occupancy_taken(&allocator->occupancy, from, to);
     obstacles->call_weight += last->call_weight - first->call_weight;
     if (last->divisions != first->divisions) obstacles->pinned |= REGISTER_BIT(RAX) | REGISTER_BIT(RDX);
     if (last->shifts != first->shifts) obstacles->pinned |= REGISTER_BIT(RCX);
