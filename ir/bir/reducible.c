@@ -134,7 +134,8 @@ static void reduce_region(Reducer *reducer, const Region *region) {
     Digraph edges = inner_edges(reducer, &region->blocks);
     Digraph components = digraph_components(&edges);
     Indexes cycle = {0};
-    for (uint32_t i = 0; i < components.ends.count; i++) {
+    /* In the order of the code, so that the new blocks lie in memory as they will be read. */
+    for (uint32_t i = components.ends.count; i--;) {
         const uint32_t *places = components.targets.items + digraph_first_edge(&components, i);
         uint32_t size = components.ends.items[i] - digraph_first_edge(&components, i);
         if (!digraph_is_cycle(&edges, places, size)) continue;
