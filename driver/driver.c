@@ -55,7 +55,7 @@ static bool convert_from_bir(Manager *manager, Module *module, Form form, Diagno
     manager_begin(manager, phase);
     if (form == FORM_SSA) return ssa_module(module, diagnostic) && manager_end(manager, phase, module, diagnostic);
     if (!nj_module(module, diagnostic)) return false;
-    FOR_EACH_FUNCTION (fn, module)
+    FOR_EACH_BODY (fn, module)
         if (!(fn->flags & FUNCTION_EXTERNAL)) tree_split_locals(fn);
     return manager_end(manager, phase, module, diagnostic);
 }

@@ -61,6 +61,7 @@ static Digraph scan_module(Module *module) {
     Indexes addresses = {0};
     for (FunctionId id = 1; id < module->functions.count; id++) {
         Function *fn = module->functions.items[id];
+        module_prefetch(module, id + 1, id + 2, id + 3);
         if (fn) {
             fn->flags &=
                 ~(uint32_t)(FUNCTION_RECURSIVE | FUNCTION_ADDRESS_TAKEN | FUNCTION_HAS_LOOP | FUNCTION_HAS_TRAP);
@@ -131,10 +132,11 @@ bool *module_reachable(const Module *module, const FunctionId *roots, uint32_t r
     FOR_EACH_FUNCTION (fn, module)
         if (fn->owner && module->stage == STAGE_LOWERED) VEC_PUSH(pending, fn->id);
     for (uint32_t i = 0; i < root_count; i++) VEC_PUSH(pending, roots[i]);
-    while (pending.count) {
-        const Function *fn = module->functions.items[VEC_POP(pending)];
-        if (!fn || reached[fn->id]) continue;
+    for (uint32_t next = 0; next < pending.count; next++) {
+        const Function *fn = reached[pending.items[next]] ? NULL : module->functions.items[pending.items[next]];
+        if (!fn) continue;
         reached[fn->id] = true;
+        module_prefetch_list(module, &pending, next);
         FOR_EACH_NODE (node, fn) {
             if (node->op == OP_CALL) VEC_PUSH(pending, node->aux);
             if (node->op == OP_NEW_OBJECT || node->op == OP_CALL_METHOD) dispatch_note(&dispatch, node, &pending);

@@ -83,6 +83,7 @@ bool module_check_runnable(const Module *module, bool public_too, Diagnostic *di
     bool runnable = true;
     for (uint32_t next = 0; runnable && next < search.pending.count; next++) {
         search.fn = module->functions.items[search.pending.items[next]];
+        module_prefetch_list(module, &search.pending, next);
         bool external = search.fn->flags & FUNCTION_EXTERNAL;
         const Node *opaque = external ? NULL : search_function(&search);
         if (external || opaque) runnable = refuse(&search, opaque, diagnostic);

@@ -88,6 +88,12 @@ Function *module_next_function(const Module *module, FunctionId after) {
     return NULL;
 }
 
+Function *module_next_body(const Module *module, FunctionId after) {
+    Function *fn = module_next_function(module, after);
+    if (fn) module_prefetch(module, fn->id + 1, fn->id + 2, fn->id + 3);
+    return fn;
+}
+
 GlobalId module_add_global(Module *module, Name name, TypeId type) {
     VEC_PUSH(module->globals, (Global){name, type});
     return module->globals.count - 1;

@@ -201,6 +201,10 @@ typedef struct Module {
 #define FOR_EACH_FUNCTION(fn, module) \
     for (Function *fn = module_next_function(module, 0); fn; fn = module_next_function(module, fn->id))
 
+/* The same for a loop that reads each body. A module outgrows the cache, so this fetches the next ones ahead. */
+#define FOR_EACH_BODY(fn, module) \
+    for (Function *fn = module_next_body(module, 0); fn; fn = module_next_body(module, fn->id))
+
 Module *module_new(void);
 Module *module_clone(const Module *module);
 void module_free(Module *module);
@@ -210,6 +214,11 @@ Function *module_add_function(Module *module, Name name);
 void module_remove_function(Module *module, FunctionId id);
 Function *module_find_function(const Module *module, const char *name);
 Function *module_next_function(const Module *module, FunctionId after);
+Function *module_next_body(const Module *module, FunctionId after);
+/* For a loop that is about to read the bodies of these functions in turn. They need not exist. */
+void module_prefetch(const Module *module, FunctionId next, FunctionId second, FunctionId third);
+/* The same for those that follow `place` in a list of FunctionIds. */
+void module_prefetch_list(const Module *module, const Indexes *ids, uint32_t place);
 GlobalId module_add_global(Module *module, Name name, TypeId type);
 PositionId module_add_position(Module *module, Position position);
 /* Appends "file:line:column", or the function's name where there is no position. */

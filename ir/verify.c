@@ -158,7 +158,7 @@ static bool verify_functions(Module *module, Verifier verifier) {
             return fail(verifier.diagnostic, verifier.status, "entry %u of the module does not exist", i + 1);
     Nesting nesting = {0};
     bool good = true;
-    for (Function *fn = module_next_function(module, 0); fn && good; fn = module_next_function(module, fn->id)) {
+    for (Function *fn = module_next_body(module, 0); fn && good; fn = module_next_body(module, fn->id)) {
         verifier.fn = fn;
         good = verify_signature(&verifier) && verify_body(&verifier, &nesting);
     }

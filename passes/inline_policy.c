@@ -103,6 +103,7 @@ static Digraph find_calls(Inlining *inlining) {
     Digraph calls = {0};
     for (FunctionId id = 0; id < inlining->module->functions.count; id++) {
         const Function *fn = inlining->module->functions.items[id];
+        module_prefetch(inlining->module, id + 1, id + 2, id + 3);
         for (const Node *node = fn ? function_first(fn) : NULL; node; node = node_next(fn, node)) {
             if (node->op != OP_CALL) continue;
             inlining->callees[node->aux].calls++;
@@ -120,6 +121,7 @@ void inline_module(PassRun *run, Module *module, InlineCall *inline_call) {
     Digraph callees_first = digraph_components(&calls);
     for (uint32_t i = 0; i < callees_first.targets.count; i++) {
         FunctionId id = callees_first.targets.items[i];
+        module_prefetch_list(module, &callees_first.targets, i);
         if (digraph_first_edge(&calls, id) < calls.ends.items[id]) inline_into(&inlining, module->functions.items[id]);
     }
     digraph_free(&callees_first);

@@ -73,7 +73,7 @@ static void refresh_summaries(Schedule *schedule) {
 static void run_waiting(Schedule *schedule) {
     if (!schedule->waiting.count) return;
     refresh_summaries(schedule);
-    FOR_EACH_FUNCTION (fn, schedule->module)
+    FOR_EACH_BODY (fn, schedule->module)
         for (uint32_t index = 0; index < schedule->waiting.count; index++)
             step_run_on_function(&schedule->waiting.items[index], fn);
     while (schedule->waiting.count) step_run_end(&VEC_POP(schedule->waiting));

@@ -121,7 +121,7 @@ void step_run_on_function(const StepRun *step, Function *fn) {
 bool step_run_on_module(const StepRun *step, Module *module, Diagnostic *diagnostic) {
     const Pass *first = step->passes->configured.pass;
     if (!first->run_module) {
-        FOR_EACH_FUNCTION (fn, module) step_run_on_function(step, fn);
+        FOR_EACH_BODY (fn, module) step_run_on_function(step, fn);
         return true;
     }
     if (!first->run_module(step->passes, module, diagnostic))

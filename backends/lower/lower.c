@@ -308,8 +308,8 @@ static bool check_entries(const Module *module, Diagnostic *diagnostic) {
 static bool lower_module(Lowering *lowering, Diagnostic *diagnostic) {
     Module *module = lowering->module;
     FunctionId first_thunk = module->functions.count;
-    for (Function *fn = module_next_function(module, 0); fn && fn->id < first_thunk;
-         fn = module_next_function(module, fn->id)) {
+    for (Function *fn = module_next_body(module, 0); fn && fn->id < first_thunk;
+         fn = module_next_body(module, fn->id)) {
         if (!check_supported(fn, diagnostic)) return false;
         if (!(fn->flags & FUNCTION_EXTERNAL)) lower_function(lowering, fn, fn->id);
     }

@@ -114,7 +114,7 @@ static void add_function(World *world, const Function *fn) {
 void world_init(World *world, Module *module) {
     *world = (World){.module = module};
     VEC_PUSH(world->declarations, (Declaration){0});
-    FOR_EACH_FUNCTION (fn, module) add_function(world, fn);
+    FOR_EACH_BODY (fn, module) add_function(world, fn);
     add_fillers(world);
     FOR_EACH_FUNCTION (fn, module)
         if (fn->owner && !(fn->flags & FUNCTION_EXTERNAL) && map_get(&world->made, fn->owner))

@@ -139,7 +139,7 @@ static bool program_compile(Program *program, Module *module, const BackendOptio
     unwind_begin(&program->unwind);
     Code code = {0};
     bool ok = true;
-    for (Function *fn = module_next_function(module, 0); fn && ok; fn = module_next_function(module, fn->id)) {
+    for (Function *fn = module_next_body(module, 0); fn && ok; fn = module_next_body(module, fn->id)) {
         select_function(program, fn, options->verify, &code);
         ok = !options->verify || check_code(&code, diagnostic);
         add_routine(program, fn->id, &code, listing);

@@ -113,6 +113,6 @@ static void distrust_function(Function *fn, StoredFields *stored, bool from_dump
 
 void bir_distrust(Module *module, bool from_dump) {
     StoredFields stored = {0};
-    FOR_EACH_FUNCTION (fn, module) distrust_function(fn, &stored, from_dump);
+    FOR_EACH_BODY (fn, module) distrust_function(fn, &stored, from_dump);
     map_free(&stored.names);
 }

@@ -257,7 +257,7 @@ bool nj_function(Function *fn, Diagnostic *diagnostic) {
 }
 
 bool nj_module(Module *module, Diagnostic *diagnostic) {
-    FOR_EACH_FUNCTION (fn, module)
+    FOR_EACH_BODY (fn, module)
         if (!nj_function(fn, diagnostic)) return false;
     module->form = FORM_NJVL;
     return true;

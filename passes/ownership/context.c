@@ -54,7 +54,7 @@ bool *functions_under_trap(const Module *module) {
 
 bool *functions_that_repeat(const Module *module) {
     Search search = {.module = module, .found = allocate(module->functions.count, sizeof(bool))};
-    FOR_EACH_FUNCTION (fn, module) {
+    FOR_EACH_BODY (fn, module) {
         /* The library calls function values in loops of its own. */
         if (fn->flags & (FUNCTION_RECURSIVE | FUNCTION_ADDRESS_TAKEN))
             find(&search, fn->id);

@@ -268,7 +268,7 @@ static void find_counted_locals(Counting *counting) {
 
 void place_counts(PassRun *run, Module *module, uint32_t edge_limit, void (*borrow)(Counting *counting)) {
     bool *under_trap = functions_under_trap(module);
-    FOR_EACH_FUNCTION (fn, module) {
+    FOR_EACH_BODY (fn, module) {
         if (fn->flags & FUNCTION_EXTERNAL) continue;
         initialize_locals(fn);
         Counting counting = {.run = run, .fn = fn, .under_trap = under_trap[fn->id], .edge_limit = edge_limit};

@@ -133,7 +133,7 @@ static void move_field(Mover *mover, Node *load) {
 
 void make_moves(PassRun *run, Module *module) {
     bool *under_trap = functions_under_trap(module);
-    FOR_EACH_FUNCTION (fn, module) {
+    FOR_EACH_BODY (fn, module) {
         Mover mover = {run, fn, under_trap[fn->id] || (fn->flags & FUNCTION_HAS_TRAP),
                        allocate(fn->locals.count, sizeof(Node *))};
         Indexes loads = {0};

@@ -51,7 +51,7 @@ static void recover_calls(Function *fn, Methods *methods) {
 void bir_recover(Module *module) {
     Methods methods = methods_index(module);
     unsigned all_shapes = 0;
-    FOR_EACH_FUNCTION (fn, module) {
+    FOR_EACH_BODY (fn, module) {
         unsigned shapes = find_shapes(fn);
         all_shapes |= shapes;
         if (!(shapes & (HAS_ITERATORS | HAS_CALLS))) continue;
