@@ -21,6 +21,13 @@ static inline Node *node_previous(const Function *fn, const Node *node) {
     return node->previous ? node_at(fn, node->previous) : NULL;
 }
 
+/* For a walk, forward (1) or backward (-1), whose list hops between several runs of nodes, as a tree's does before it
+ * is compacted. The processor does not follow those from page to page by itself. */
+static inline void node_prefetch(const Function *fn, const Node *node, int direction) {
+    NodeId id = node->id + (NodeId)(direction * 3 * NODE_CHUNK);
+    if (id < fn->node_count) __builtin_prefetch(node_at(fn, id));
+}
+
 static inline Node *function_first(const Function *fn) {
     return node_next(fn, node_at(fn, 0));
 }

@@ -37,6 +37,7 @@ Node *cfg_return(Function *fn, BlockId block) {
 
 uint32_t cfg_successors(const Function *fn, BlockId block, BlockId successors[3]) {
     const Node *terminator = block_terminator(fn, block);
+    node_prefetch(fn, terminator, 1);
     uint32_t count = 0;
     if (terminator->op == OP_GOTO || terminator->op == OP_BRANCH) successors[count++] = terminator->aux;
     if (terminator->op == OP_BRANCH) successors[count++] = terminator->otherwise;

@@ -110,6 +110,7 @@ static void end_construct(Guarding *guarding, const Node *closing) {
 
 static void guard_node(Guarding *guarding, Node *node) {
     List *list = &VEC_TOP(guarding->lists);
+    node_prefetch(guarding->fn, node, 1);
     bool runs = !op_is_control(node->op) || op_opens(node->op) || node->op == OP_JTRUE;
     if (!runs) close_guard(guarding, &list->guard, node);
     if (runs && list->flight.innermost && !list->guard) list->guard = open_guard(guarding, list->flight, node);

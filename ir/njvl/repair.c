@@ -132,6 +132,7 @@ static Node *prune_start(Repair *repair, Node *node) {
 
 static Node *prune(Repair *repair, Node *node) {
     Function *fn = repair->fn;
+    node_prefetch(fn, node, 1);
     switch (node->op) {
     case OP_GUARD:
     case OP_END_GUARD:
@@ -271,6 +272,7 @@ void tree_repair(Function *fn) {
     NodeId upcoming = 0;
     bool has_flags = false;
     for (Node *node = function_last(fn); node; node = node_previous(fn, node)) {
+        node_prefetch(fn, node, -1);
         if (op_is_control(node->op))
             upcoming = drop_idle(&repair, node, upcoming, &after);
         else

@@ -106,6 +106,7 @@ void tree_compact(Function *fn) {
     Indexes open = {0};
     FOR_EACH_NODE (node, &old) {
         Node *copy = node_new(fn, OP_NONE, 0, 0, NULL);
+        node_prefetch(&old, node, 1);
         NodeId id = copy->id;
         *copy = *node;
         copy->id = id;
