@@ -204,14 +204,15 @@ static void hoist_from_loops(Hoisting *hoisting) {
     Liveness *live = hoisting->live = live_begin(fn);
     VEC(Loop) loops = {0};
     for (Node *node; (node = live_previous(live));) {
-        if (node->op == OP_LOOP) VEC_PUSH(loops, (Loop){node, live_set(live), live_on_panic(live) != 0});
+        if (node->op == OP_CONTINUE)
+            VEC_PUSH(loops, (Loop){marker_next(fn, node), live_other(live), live_on_panic(live) != 0});
         if (node->op == OP_COPY && ref_is_constant(node->args[0]) && is_container(fn, node->dst))
             hoisting->containers_exist = false;
     }
     hoisting->containers_exist &= !some_container_starts_nil(hoisting);
-    /* Inner loops come first, so what leaves one may leave the next too. */
-    for (uint32_t i = 0; i < loops.count; i++) {
-        hoisting->loop = loops.items[i];
+    /* Inner loops end first, so what leaves one may leave the next too. */
+    while (loops.count) {
+        hoisting->loop = VEC_POP(loops);
         hoist_from(hoisting);
     }
     live_end(live);
