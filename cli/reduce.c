@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "driver/files.h"
 #include "ir/load.h"
@@ -88,8 +89,7 @@ static bool passes_test(void *context, Module *candidate) {
 
 /* Returns the smallest module, or NULL if the input itself is not wanted. */
 static Module *shrink(const Arguments *arguments, Tester *tester, Module *module) {
-    struct timespec started = {0}, ended = {0};
-    clock_gettime(CLOCK_MONOTONIC, &started);
+    double started = wall_seconds();
     tester->timeout.tv_sec = option_number(arguments, "--timeout", FIRST_TIMEOUT_SECONDS);
     if (!passes_test(tester, module)) {
         fail(tester->diagnostic, STATUS_BAD_INPUT,
@@ -98,8 +98,7 @@ static Module *shrink(const Arguments *arguments, Tester *tester, Module *module
         module_free(module);
         return NULL;
     }
-    clock_gettime(CLOCK_MONOTONIC, &ended);
-    double taken = (double)(ended.tv_sec - started.tv_sec) + (double)(ended.tv_nsec - started.tv_nsec) / 1e9;
+    double taken = wall_seconds() - started;
     tester->timeout.tv_sec = option_number(arguments, "--timeout", 1 + (int64_t)(TIME_FACTOR * taken));
     unsigned long long nodes = tester->best_nodes;
     module = reduce_module(module, passes_test, tester);

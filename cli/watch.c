@@ -53,7 +53,7 @@ static void print_difference(Text *out, const char *step, const char *function, 
 static void print_changes(Setup *setup, Text *out, const char *step, Module *module) {
     bool comparable = setup->printed.count && setup->printed_form == module->form;
     uint32_t start = out->count;
-    while (setup->printed.count < module->functions.count) VEC_PUSH(setup->printed, (Text){0});
+    VEC_EXTEND(setup->printed, module->functions.count);
     FOR_EACH_FUNCTION (fn, module) {
         if (!is_shown(setup, fn)) continue;
         Text now = {0}, *last = &setup->printed.items[fn->id];

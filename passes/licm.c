@@ -37,7 +37,7 @@ typedef struct Hoisting {
 } Hoisting;
 
 static uint32_t *assignments_to(Hoisting *hoisting, Ref local) {
-    while (hoisting->assignments.count <= ref_index(local)) VEC_PUSH(hoisting->assignments, (Assignments){0});
+    VEC_EXTEND(hoisting->assignments, ref_index(local) + 1);
     Assignments *entry = &hoisting->assignments.items[ref_index(local)];
     if (entry->survey != hoisting->survey) *entry = (Assignments){hoisting->survey, 0};
     return &entry->count;

@@ -40,7 +40,7 @@ typedef struct Paths {
 } Paths;
 
 static FlagNodes *nodes_of(Paths *paths, FlagId flag) {
-    while (paths->flags.count <= flag) VEC_PUSH(paths->flags, (FlagNodes){0});
+    VEC_EXTEND(paths->flags, flag + 1);
     return &paths->flags.items[flag];
 }
 

@@ -2,7 +2,6 @@
  *
  *   d = -1; (loop (d < 2) s = s + a[i + d]; d = d + 1)      d = -1; s = s + a[i + d]; d = d + 1; s = s + a[i + d]; ...
  */
-#include "ir/effects.h"
 #include "ir/fold.h"
 #include "passes/pass.h"
 #include "passes/path_facts.h"

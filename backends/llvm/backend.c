@@ -65,8 +65,7 @@ static Status llvm_run(Module *module, const BackendOptions *options, const RunO
         return diagnostic->status;
     }
     char *image = link_image(jit, object, diagnostic);
-    RtOptions streams = {
-        .out = run->out, .err = run->err, .heap_stats = run->heap_stats, .stress_heap = run->stress_heap};
+    RtOptions streams = run_options_for_runtime(run);
     Status status = image ? rt_run((Rt *)(image + context), (RtProgram *)(image + program), &streams) : STATUS_INTERNAL;
     bool disposed = llvm_succeeded(LLVMOrcDisposeLLJIT(jit), diagnostic, STATUS_INTERNAL, "LLVM's JIT");
     return disposed ? status : STATUS_INTERNAL;

@@ -77,10 +77,7 @@ static Status run_placed(const Program *program, const Placement *placement, con
     const RtProgram *description = place_data(program, placement);
     if (mprotect(placement->base, placement->data, PROT_READ | PROT_EXEC)) return no_memory(diagnostic);
     Rt *context = (Rt *)(placement->base + placement->data + program->image.context);
-    RtOptions runtime_options = {.out = options->out,
-                                 .err = options->err,
-                                 .heap_stats = options->heap_stats,
-                                 .stress_heap = options->stress_heap};
+    RtOptions runtime_options = run_options_for_runtime(options);
     register_frames(placement->base + placement->unwind);
     Status status = rt_run(context, description, &runtime_options);
     deregister_frames(placement->base + placement->unwind);

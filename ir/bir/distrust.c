@@ -9,8 +9,8 @@
 
 BlockId distrust_value(Function *fn, BlockId block, Node *node, Ref value, TypeId unwanted, TypeId wanted) {
     BlockId rest = cfg_split_block(fn, block, node), failure = cfg_add_block(fn);
-    block_at(fn, rest)->handler = block_at(fn, failure)->handler = block_at(fn, block)->handler;
-    block_at(fn, rest)->error = block_at(fn, failure)->error = block_at(fn, block)->error;
+    cfg_share_handler(fn, rest, block);
+    cfg_share_handler(fn, failure, block);
     Builder test = cfg_builder(fn, block), cast = cfg_builder(fn, failure);
     test.position = cast.position = node->position;
     Ref is_wrong = function_add_temporary(fn, TYPE_BOOLEAN), checked = function_add_temporary(fn, wanted);
@@ -69,11 +69,12 @@ typedef struct StoredFields {
 } StoredFields;
 
 static bool is_ever_stored(const Module *module, Name field, StoredFields *stored) {
-    if (stored->is_known) return map_get(&stored->names, field);
-    FOR_EACH_FUNCTION (fn, module)
-        FOR_EACH_NODE (node, fn)
-            if (node->op == OP_SET_DOT) map_put(&stored->names, node->aux, true);
-    stored->is_known = true;
+    if (!stored->is_known) {
+        FOR_EACH_FUNCTION (fn, module)
+            FOR_EACH_NODE (node, fn)
+                if (node->op == OP_SET_DOT) map_put(&stored->names, node->aux, true);
+        stored->is_known = true;
+    }
     return map_get(&stored->names, field);
 }
 

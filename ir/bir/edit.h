@@ -24,6 +24,12 @@ static inline BlockId edge_target(const Function *fn, BlockId block, EdgeKind ki
 
 void edge_retarget(Function *fn, BlockId block, EdgeKind kind, BlockId target);
 
+/* A panic in `block` then goes where one in `model` does. The handler must have no phis. */
+static inline void cfg_share_handler(Function *fn, BlockId block, BlockId model) {
+    block_at(fn, block)->handler = block_at(fn, model)->handler;
+    block_at(fn, block)->error = block_at(fn, model)->error;
+}
+
 /* Moves `node` and all after it in `block` to a new block with no handler, and goes there. Returns the new block. */
 BlockId cfg_split_block(Function *fn, BlockId block, Node *node);
 /* Puts a new, empty block on an edge, and returns it. */

@@ -82,9 +82,9 @@ Status interpret(Module *module, const RunOptions *options, Diagnostic *diagnost
         machine.constants[i] = constant_word(&machine, module->constants.items[i]);
 
     RtProgram program = describe(&machine);
-    Status status =
-        rt_run(&machine.rt, &program,
-               &(RtOptions){options->out, options->err, options->heap_stats, STACK_SIZE, options->stress_heap});
+    RtOptions runtime_options = run_options_for_runtime(options);
+    runtime_options.stack_size = STACK_SIZE;
+    Status status = rt_run(&machine.rt, &program, &runtime_options);
 
     for (FunctionId id = 1; id < module->functions.count; id++) VEC_FREE(machine.layouts[id].counted);
     arena_free(&machine.arena);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "ir/module.h"
+#include "runtime/program.h"
 
 /* For every way of running a program. */
 typedef struct RunOptions {
@@ -14,6 +15,14 @@ typedef struct RunOptions {
     uint64_t *counts;
     bool stress_heap; /* collect cycles at every allocation */
 } RunOptions;
+
+/* What the runtime needs of them, with its default stack. */
+static inline RtOptions run_options_for_runtime(const RunOptions *options) {
+    return (RtOptions){.out = options->out,
+                       .err = options->err,
+                       .heap_stats = options->heap_stats,
+                       .stress_heap = options->stress_heap};
+}
 
 /* Runs the module's entries in whichever form it has. STATUS_PANIC leaves the diagnostic alone. */
 Status interpret(Module *module, const RunOptions *options, Diagnostic *diagnostic);

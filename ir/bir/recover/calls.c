@@ -112,8 +112,7 @@ static BlockId choose(Function *fn, BlockId block, Node *call, Ref best, Ref val
     Ref better = build_value(&builder, OP_LT, TYPE_BOOLEAN, largest ? best : value, largest ? value : best);
     BlockId after = cfg_split_block(fn, block, call);
     BlockId take = cfg_add_block(fn);
-    block_at(fn, after)->handler = block_at(fn, block)->handler;
-    block_at(fn, after)->error = block_at(fn, block)->error;
+    cfg_share_handler(fn, after, block);
     cfg_branch(fn, block, better, take, after);
     cfg_goto(fn, take, after);
     builder.place = block_terminator(fn, take);

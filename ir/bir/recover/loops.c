@@ -147,8 +147,7 @@ static Builder step_builder(Function *fn, const Loop *loop) {
     Block head = *block_at(fn, loop->head);
     if (block_at(fn, body)->handler != head.handler || block_at(fn, body)->error != head.error) {
         body = cfg_split_edge(fn, loop->head, EDGE_TRUE);
-        block_at(fn, body)->handler = head.handler;
-        block_at(fn, body)->error = head.error;
+        cfg_share_handler(fn, body, loop->head);
     }
     return (Builder){fn, block_first(fn, body), loop->next->position};
 }
@@ -165,8 +164,7 @@ static Builder counting_builder(Function *fn, const Loop *loop, Node *start, Cou
     Node *entry = count.inclusive ? NULL : way_in(fn, loop, start);
     if (!entry) return in_body;
     entry->aux = cfg_split_block(fn, loop->head, loop->test);
-    block_at(fn, entry->aux)->handler = block_at(fn, loop->head)->handler;
-    block_at(fn, entry->aux)->error = block_at(fn, loop->head)->error;
+    cfg_share_handler(fn, entry->aux, loop->head);
     return builder_before(fn, loop->next);
 }
 

@@ -1,6 +1,4 @@
 /* List constructors. No format marks a spread, `...xs`, so it has to be told by types and by source columns. */
-#include <string.h>
-
 #include "base/types_part.h"
 #include "ir/bir/translate/parts.h"
 #include "runtime/catalog.h"
@@ -27,31 +25,26 @@ static Reading reading_of(Translator *translator, TypeId entry, TypeId wanted) {
     return type_is_subtype(types, entry, wanted) ? AS_EITHER : AS_SPREAD;
 }
 
-/* The constructor's columns that are left for spaces and `...` by its entries, commas and brackets. */
-static int64_t spare_columns(const Translator *translator) {
-    const Instruction *instruction = translator->instruction;
-    int64_t spare = (int64_t)instruction->width - instruction->operand_count;
-    for (uint32_t i = 1; i < instruction->operand_count; i++)
-        spare -= translate_width(translator, instruction->operands[i]);
-    return spare;
-}
-
 /* How to read the entries that fit both ways; AS_EITHER if the columns leave room for a spread and do not settle it. */
 static Reading settle_doubtful_entries(Translator *translator, TypeId list) {
     enum { MARK = sizeof "..." - 1, TEMPLATE_FRAME = sizeof "string ``" - 1 };
     const Instruction *instruction = translator->instruction;
     if (!instruction->width) return AS_MEMBER;
     int64_t counts[AS_EITHER + 1] = {0};
+    /* The columns that the entries, commas and brackets leave for spaces and `...`. */
+    int64_t spare = (int64_t)instruction->width - instruction->operand_count;
     bool has_string = false;
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
         Operand entry = instruction->operands[i];
         TypeId type = entry.kind == OPERAND_LOCAL ? type_of_value(translator, entry.id)
                                                   : translate_uncast_type(translator, entry);
-        if (!translate_width(translator, entry)) return AS_MEMBER;
+        int64_t width = translate_width(translator, entry);
+        if (!width) return AS_MEMBER;
+        spare -= width;
         has_string |= basics_of_type(translator, translate_uncast_type(translator, entry)) == BASIC_STRING;
         counts[reading_of(translator, type, member_type(translator_types(translator), list, i - 1))]++;
     }
-    int64_t spare = spare_columns(translator) - MARK * counts[AS_SPREAD];
+    spare -= MARK * counts[AS_SPREAD];
     int64_t usual_spaces = (int64_t)instruction->operand_count - 2;
     if (!counts[AS_EITHER] || spare < MARK || spare == usual_spaces) return AS_MEMBER;
     if (spare == usual_spaces + MARK * counts[AS_EITHER]) return AS_SPREAD;
