@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import NJVL, ROOT, SANITIZED, skip
+from harness import NJVL, ROOT, SANITIZED, has_module, skip
 
 sys.path.append(str(ROOT / "experiments"))
 from runner.document import Mistake  # noqa: E402
@@ -152,7 +152,7 @@ class Reading(InFolder):
         self.assertEqual(second.variants[0].steps, ["ranges", "copyprop+cse:heap=1", "copyprop+cse:heap=1"])
         self.assertEqual((second.program, second.measures), (first.program, first.measures))
 
-    @unittest.skipUnless(NJVL.with_name("njvl-llvm.so").exists(), "they use LLVM")
+    @unittest.skipUnless(has_module("llvm"), "they use LLVM")
     def test_the_shipped_experiments_fit_todays_pipelines(self):
         files = sorted(ROOT.glob("experiments/*.yaml"))
         self.assertEqual(len(files), 7)
