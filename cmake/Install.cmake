@@ -7,12 +7,11 @@ install(TARGETS njvl njvl-shared)
 install(TARGETS njvl-runtime ${modules} DESTINATION ${CMAKE_INSTALL_LIBDIR}/njvl)
 install(DIRECTORY passes/pipelines examples DESTINATION ${CMAKE_INSTALL_DATADIR}/njvl PATTERN "build*" EXCLUDE)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-# The runtime's archive holds part of Intel's decimal library, whose licence asks for its notice.
-install(FILES /usr/share/doc/libintelrdfpmath-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
-        RENAME copyright.intelrdfpmath OPTIONAL)
-if(TARGET njvl-llvm-reader) # and this module part of LLVM
-    install(FILES /usr/share/doc/llvm-19-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright.llvm OPTIONAL)
-endif()
+# The command, the runtime's archive and the reader of C hold parts of these, whose licences ask for their notices.
+foreach(package libintelrdfpmath-dev libyaml-dev libjansson-dev libmd-dev libffi-dev zlib1g-dev llvm-19-dev)
+    install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright.${package}
+            OPTIONAL)
+endforeach()
 install(FILES packaging/njvl.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME njvl)
 
 # `njvl experiment` starts this runner, which it finds as it does the modules.

@@ -13,6 +13,12 @@ add_custom_target(interface DEPENDS ${generated}/interface.stamp)
 file(CONFIGURE OUTPUT ${generated}/exports.txt CONTENT "{ njvl_*; };\n")
 file(CONFIGURE OUTPUT ${generated}/visible.txt CONTENT "{ global: njvl_*; local: *; };\n")
 
+# Loading these five as shared libraries would add a fifth to the time that a small program takes to compile.
+foreach(library yaml jansson md ffi z)
+    find_library(${library}_ARCHIVE lib${library}.a REQUIRED)
+    list(APPEND system_archives ${${library}_ARCHIVE})
+endforeach()
+
 # A program that loads plug-ins. It holds the whole library, so it starts no slower than one that loads none.
 function(njvl_add_host name)
     add_executable(${name} ${ARGN})
@@ -20,7 +26,8 @@ function(njvl_add_host name)
     set_target_properties(${name} PROPERTIES LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,libnjvl,njvl-runtime"
                                              LINK_DEPENDS ${generated}/aliases.txt)
     target_link_options(${name} PRIVATE LINKER:@${generated}/aliases.txt LINKER:--dynamic-list=${generated}/exports.txt)
-    target_link_libraries(${name} PRIVATE libnjvl)
+    target_link_libraries(${name} PRIVATE libnjvl ${system_archives})
+    target_link_options(${name} PRIVATE LINKER:--as-needed)
 endfunction()
 
 # The shared library is made of the same objects. An alias would not do here: a program may take its own copy of a

@@ -1,19 +1,12 @@
 /* target/build, in which Ballerina 2201.13 lists each source's SHA-256. It shows edits that positions cannot. */
 #include <jansson.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
+#include <sha2.h>
 
 #include "frontends/ballerina/package/package.h"
 
 static bool has_hash(const Text *bytes, const char *hash) {
-    struct sha256_ctx state;
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char digits[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE) + 1] = {0};
-    sha256_init(&state);
-    sha256_update(&state, bytes->count, (const uint8_t *)bytes->items);
-    sha256_digest(&state, sizeof digest, digest);
-    base16_encode_update(digits, sizeof digest, digest);
-    return !strcmp(digits, hash);
+    char digits[SHA256_DIGEST_STRING_LENGTH];
+    return !strcmp(SHA256Data((const uint8_t *)bytes->items, bytes->count, digits), hash);
 }
 
 static bool has_hash_with_line_end(const Text *bytes, const char *line_end, const char *hash) {
