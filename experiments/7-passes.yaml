@@ -25,6 +25,7 @@ pipelines:
   no rare-errors: {without: rare-errors}
   no select-early: {without: select-early}
   no exact-division: {without: exact-division}
+  no bits: {without: bits}
   no borrow: {without: borrow}
   no move: {without: move}
   no select: {without: select}

@@ -22,7 +22,7 @@ passes:
   - destroy
   - lower
   - select-early
-  - copyprop+fold+cse+exact-division: {comparisons: 0}
+  - copyprop+fold+cse+exact-division+bits: {comparisons: 0}
   - licm
   - dce
   - select
