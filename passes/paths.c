@@ -37,6 +37,7 @@ typedef struct Paths {
     Node *meeting; /* the last node before the stretch */
     Edge edges[MAX_EDGES];
     uint32_t edge_count;
+    Indexes copies; /* of the test, on paths that did not know its outcome */
 } Paths;
 
 static FlagNodes *nodes_of(Paths *paths, FlagId flag) {
@@ -163,6 +164,7 @@ static void continue_edge(Paths *paths, const Edge *edge, const Targets *targets
     if (!edge->outcome) {
         Node *ite = build_ite(&builder, paths->test->args[0]);
         ite->flags = paths->test->flags;
+        VEC_PUSH(paths->copies, ite->id);
         marker_next(fn, ite)->flags = arm->flags;
         jump(paths, &builder, targets->arms[0]);
         build_second_part(&builder, ite);
@@ -207,6 +209,16 @@ static void duplicate_paths(Paths *paths) {
     open_up(paths, &targets);
 }
 
+/* Where a copy of the test lands, paths may have met just before, as they do at the end of `a || b && c`. */
+static void specialize_test(Paths *paths, NodeId test) {
+    paths->copies.count = 0;
+    VEC_PUSH(paths->copies, test);
+    for (uint32_t tries = 0; tries < MAX_EDGES && paths->copies.count; tries++) {
+        paths->test = node_at(paths->fn, VEC_POP(paths->copies));
+        if (is_worth_it(paths) && pass_may_rewrite(paths->run, paths->fn, paths->test, "tests")) duplicate_paths(paths);
+    }
+}
+
 static void specialize(PassRun *run, Function *fn) {
     Paths paths = {.run = run, .fn = fn};
     Indexes tests = {0};
@@ -214,12 +226,10 @@ static void specialize(PassRun *run, Function *fn) {
         if (OP_INFO[node->op].payload == PAYLOAD_FLAG) note_flag_node(&paths, node);
         if (node->op == OP_ITE || node->op == OP_WHILE) VEC_PUSH(tests, node->id);
     }
-    for (uint32_t i = 0; i < tests.count; i++) {
-        paths.test = node_at(fn, tests.items[i]);
-        if (is_worth_it(&paths) && pass_may_rewrite(run, fn, paths.test, "tests")) duplicate_paths(&paths);
-    }
+    for (uint32_t i = 0; i < tests.count; i++) specialize_test(&paths, tests.items[i]);
     for (uint32_t i = 0; i < paths.flags.count; i++) VEC_FREE(paths.flags.items[i].jumps);
     VEC_FREE(paths.flags);
+    VEC_FREE(paths.copies);
     VEC_FREE(tests);
 }
 
