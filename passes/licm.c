@@ -7,12 +7,14 @@
  *
  *   (loop ... t = load p; store (t + 1) p)              t = load p; (loop ... u = t + 1; store u p; t = u)
  */
+#include <string.h>
+
 #include "ir/effects.h"
 #include "ir/njvl/live.h"
 #include "passes/loop_stores.h"
 #include "passes/pass.h"
 
-enum { MAX_TEST_SIZE = 8 };
+enum { MAX_TEST_SIZE = 8, MAX_COMPARED = 32 };
 
 typedef struct Loop {
     Node *opening;
@@ -23,6 +25,7 @@ typedef struct Loop {
 typedef struct Assignments {
     uint32_t survey; /* in which it was counted */
     uint32_t count;
+    Ref equal; /* a local that has the same value all through the loop, and is read in its place; or 0 */
 } Assignments;
 
 typedef struct Hoisting {
@@ -36,17 +39,23 @@ typedef struct Hoisting {
     uint32_t survey;
     HeapSet written;
     LoopStores stores;
+    Indexes hoisted;
+    bool has_equals;
     Node *entry_test; /* the ite round the loop, once it has one */
     bool in_body, test_can_repeat;
     bool certain;   /* the first iteration comes to the node in hand, unless it panics */
     bool untouched; /* and nothing that stays behind before it may panic or has an effect */
 } Hoisting;
 
-static uint32_t *assignments_to(Hoisting *hoisting, Ref local) {
+static Assignments *entry_of(Hoisting *hoisting, Ref local) {
     VEC_EXTEND(hoisting->assignments, ref_index(local) + 1);
     Assignments *entry = &hoisting->assignments.items[ref_index(local)];
-    if (entry->survey != hoisting->survey) *entry = (Assignments){hoisting->survey, 0};
-    return &entry->count;
+    if (entry->survey != hoisting->survey) *entry = (Assignments){.survey = hoisting->survey};
+    return entry;
+}
+
+static uint32_t *assignments_to(Hoisting *hoisting, Ref local) {
+    return &entry_of(hoisting, local)->count;
 }
 
 static bool is_container(const Function *fn, Ref ref) {
@@ -139,6 +148,35 @@ static void add_entry_test(Hoisting *hoisting) {
     node_move_range(fn, opening, marker_next(fn, test), builder.place);
 }
 
+static void read_equals(Hoisting *hoisting, Node *node) {
+    if (node->op == OP_KILL || node->op == OP_MOVE) return;
+    for (Ref *arg = node_args(node); arg < node_args(node) + node->arg_count; arg++)
+        if (ref_is_local(*arg) && entry_of(hoisting, *arg)->equal) *arg = entry_of(hoisting, *arg)->equal;
+}
+
+static bool computes_the_same(const Function *fn, const Node *a, const Node *b) {
+    return a->op == b->op && a->aux == b->aux && a->type == b->type && a->arg_count == b->arg_count &&
+           ref_type(fn, a->dst) == ref_type(fn, b->dst) &&
+           !memcmp(node_args(a), node_args(b), a->arg_count * sizeof(Ref));
+}
+
+/* Arms that share no path may each compute one value, which `cse` cannot merge. Before the loop they meet, and would
+ * take a register each. Only a lowered local can stand in for another whatever it holds. */
+static void merge_with_hoisted(Hoisting *hoisting, Node *node) {
+    const Function *fn = hoisting->fn;
+    const Indexes *hoisted = &hoisting->hoisted;
+    if (!node->dst || node->op == OP_COPY || fn->module->stage != STAGE_LOWERED) return;
+    for (uint32_t i = 0; i < hoisted->count; i++) {
+        const Node *earlier = node_at(fn, hoisted->items[i]);
+        if (!computes_the_same(fn, earlier, node)) continue;
+        node_rewrite(node, OP_COPY, earlier->dst, 0);
+        entry_of(hoisting, node->dst)->equal = earlier->dst;
+        hoisting->has_equals = true;
+        return;
+    }
+    if (hoisted->count < MAX_COMPARED) VEC_PUSH(hoisting->hoisted, node->id);
+}
+
 static void hoist(Hoisting *hoisting, Node *node) {
     Function *fn = hoisting->fn;
     if (node->dst &&
@@ -151,6 +189,7 @@ static void hoist(Hoisting *hoisting, Node *node) {
     if (node->dst) *assignments_to(hoisting, node->dst) = 0;
     fn->needs_repair |= node_at(fn, node->previous)->op == OP_GUARD;
     node_move_range(fn, node, node, hoisting->loop.opening);
+    merge_with_hoisted(hoisting, node);
 }
 
 static void carry(Hoisting *hoisting, Node *load) {
@@ -167,6 +206,7 @@ static void carry(Hoisting *hoisting, Node *load) {
 }
 
 static void consider(Hoisting *hoisting, Node *node) {
+    if (hoisting->has_equals) read_equals(hoisting, node);
     Effects effects = node_effects(hoisting->fn, node);
     if (is_invariant(hoisting, node, effects)) {
         bool harmless = can_speculate(hoisting, node, effects);
@@ -195,7 +235,8 @@ static void hoist_from(Hoisting *hoisting) {
     count_writes(hoisting);
     hoisting->test_can_repeat = test_can_repeat(hoisting);
     hoisting->entry_test = NULL;
-    hoisting->in_body = false;
+    hoisting->hoisted.count = 0;
+    hoisting->in_body = hoisting->has_equals = false;
     hoisting->certain = hoisting->untouched = true;
     for (Node *node = node_next(fn, hoisting->loop.opening), *next = NULL; node->id != test->aux; node = next) {
         next = node_next(fn, node);
@@ -211,6 +252,8 @@ static void hoist_from(Hoisting *hoisting) {
             if (node->flags & NODE_COLD && node->op != OP_LOOP && node->op != OP_TRAP) next = marker_next(fn, node);
         }
     }
+    for (Node *node = hoisting->loop.opening; hoisting->has_equals && node->id != test->aux; node = node_next(fn, node))
+        read_equals(hoisting, node);
 }
 
 /* Most functions have nothing to hoist, and are spared the liveness walk. */
@@ -260,6 +303,7 @@ static void hoist_invariants(PassRun *run, Function *fn) {
     Hoisting hoisting = {.run = run, .fn = fn, .containers_exist = true};
     if (has_invariant(&hoisting)) hoist_from_loops(&hoisting);
     VEC_FREE(hoisting.assignments);
+    VEC_FREE(hoisting.hoisted);
 }
 
 const Pass LICM_PASS = {
