@@ -45,7 +45,7 @@ static uint64_t dynamic_entry(const struct link_map *map, int64_t tag) {
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-/* The loader prefers what this process already has, so a library's call of its own `map_get` would reach ours. */
+/* The loader prefers what this process already has, so a library's call of its own function may reach ours. */
 static void refuse_clashes(const Program *program, void *library, int64_t table_tag, int64_t size_tag) {
     const struct link_map *map = NULL;
     dlinfo(library, RTLD_DI_LINKMAP, (void *)&map);
