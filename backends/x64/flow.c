@@ -4,6 +4,7 @@
  * conditional jump. Cold arms go out of line, and a loop's test is repeated at its end, so a round takes one jump. */
 #include "backends/x64/emitter.h"
 #include "ir/effects.h"
+#include "ir/njvl/tree.h"
 
 enum { MAX_REPEATED_STEPS = 8, MAX_TAIL_STEPS = 3, LOOP_ALIGNMENT_BITS = 5, MAX_ALIGNED_LOOP_STEPS = 100 };
 
@@ -12,9 +13,15 @@ typedef struct OpenLoop {
     uint32_t test; /* the branch that is repeated at the end, or 0 */
 } OpenLoop;
 
+typedef struct OpenConstruct {
+    uint8_t section;       /* that it starts in */
+    uint8_t outer_section; /* that the arm or loop round it starts in */
+} OpenConstruct;
+
 typedef struct Flow {
     Emitter *emitter;
-    Indexes outer_sections; /* of the open ites */
+    VEC(OpenConstruct) open;
+    uint8_t section; /* that the arm or loop in hand starts in */
     VEC(OpenLoop) loops;
     uint32_t aligned_step; /* where the rounds of the loop in hand start, if that is not its head */
     uint32_t chain_searched_until;
@@ -208,7 +215,7 @@ static void repeat_test(Emitter *emitter, OpenLoop open) {
 static bool jumps_over_an_arm(const Flow *flow, uint32_t step) {
     const Emitter *emitter = flow->emitter;
     const Step *middle = &emitter->steps[step];
-    return middle->op == OP_ELSE && !middle->out_of_line && emitter->section == VEC_TOP(flow->outer_sections) &&
+    return middle->op == OP_ELSE && !middle->out_of_line && emitter->section == VEC_TOP(flow->open).section &&
            emitter->plans[step + 1].destination != emitter->plans[step].destination;
 }
 
@@ -296,40 +303,51 @@ static bool goes_out_of_line(const Emitter *emitter, uint32_t marker) {
     return !step[1].weight || !edge_starts_a_round(emitter, branch, step->op != OP_ITE);
 }
 
-static void follow_arms(Flow *flow, uint32_t index) {
+static uint8_t section_from(uint8_t section, bool is_out_of_line) {
+    return (uint8_t)(section + (is_out_of_line && section < LAST_ARM_SECTION));
+}
+
+/* Only where nothing falls through, which is anywhere but at a loop's start. */
+static void choose_section(Flow *flow, uint32_t index) {
     Emitter *emitter = flow->emitter;
     const Step *step = &emitter->steps[index];
     Op op = step->op;
-    if (op == OP_ITE) VEC_PUSH(flow->outer_sections, emitter->section);
-    if (op == OP_END_ITE) emitter->section = (uint8_t)VEC_POP(flow->outer_sections);
-    if (op != OP_ITE && op != OP_ELSE) return;
-    uint32_t outer = VEC_TOP(flow->outer_sections);
-    emitter->section = (uint8_t)(outer + (goes_out_of_line(emitter, index) && outer < LAST_ARM_SECTION));
+    if (op_opens(op)) {
+        VEC_PUSH(flow->open, (OpenConstruct){emitter->section, flow->section});
+        flow->section = emitter->section;
+    }
+    if (op == OP_ITE || op == OP_ELSE)
+        emitter->section = flow->section = section_from(VEC_TOP(flow->open).section, goes_out_of_line(emitter, index));
+    if (op_closes(op)) flow->section = VEC_POP(flow->open).outer_section;
+    if (op_closes(op) || op == OP_KILL_FLAG) emitter->section = section_from(flow->section, step->out_of_line);
 }
 
 static void emit_body(Emitter *emitter) {
     Flow flow = {.emitter = emitter, .aligned_step = UINT32_MAX};
-    VEC_RESERVE(flow.outer_sections, 1);
+    VEC_RESERVE(flow.open, 1);
     VEC_RESERVE(flow.loops, 1);
     for (uint32_t step = 0; step < emitter->exit; step++) {
         uint32_t destination = emitter->plans[step].destination;
         if (destination == step) {
             arrive_at(&flow, step);
             const Step *reached = &emitter->steps[step];
-            if (emitter->is_reachable || reached->op == OP_CONTINUE)
+            if (emitter->is_reachable || reached->op == OP_CONTINUE) {
                 emit_step(&flow, step);
-            else if (reached->op == OP_LOOP)
+            } else if (reached->op == OP_LOOP) {
+                choose_section(&flow, step);
                 step = emitter->allocation->loops.items[reached->loop].last;
+            }
         } else if (emitter->is_reachable && !finish_round(&flow, step)) {
             go_to(emitter, skip_known_test(emitter, step, destination));
         }
-        follow_arms(&flow, step);
+        if (op_is_control(emitter->steps[step].op)) choose_section(&flow, step);
     }
     if (emitter->is_reachable) go_to(emitter, emitter->exit);
+    emitter->section = MAIN_SECTION;
     emitter->position = emitter->fn->position;
     arrive_at(&flow, emitter->exit);
     if (emitter->is_reachable) emit_return(emitter);
-    VEC_FREE(flow.outer_sections);
+    VEC_FREE(flow.open);
     VEC_FREE(flow.loops);
 }
 

@@ -26,7 +26,8 @@ typedef struct Step {
     RegisterSet clobbered; /* node_clobbers of the node */
     uint8_t op;            /* the node's, so that a walk need not touch most nodes */
     bool feeds_next;       /* its result is read by the next step, and by nothing else */
-    bool out_of_line;      /* on ITE and ELSE: the arm that it opens is cold, or leaves the loop */
+    /* On ITE and ELSE: the arm that it opens is cold, or leaves the loop. Where paths meet: only cold ones do. */
+    bool out_of_line;
 } Step;
 
 /* A local is live in the gaps `from` up to but not including `to`. A step that sets the local starts a new span. */

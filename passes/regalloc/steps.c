@@ -6,15 +6,24 @@
 
 enum { LOOP_FACTOR = 8, HALVED_CASES = 4, MAX_WEIGHT = 1 << 26 };
 
+/* An arm, a loop or the function, as it starts. */
+typedef struct Part {
+    uint32_t weight;
+    bool is_warm;
+} Part;
+
 typedef struct OpenConstruct {
     uint32_t opening, latest; /* steps */
     uint32_t outer_weight;
     uint32_t cases; /* before it, in its chain */
+    Part outer_part;
+    bool starts_warm, first_part_ends_warm;
 } OpenConstruct;
 
 typedef struct FlagState {
     uint32_t loop, weight; /* where it is declared */
     uint32_t waiting;      /* one more than the latest step that refers to it; they form a chain through `partner` */
+    bool is_set_warm;
 } FlagState;
 
 typedef struct StepFinder {
@@ -22,6 +31,8 @@ typedef struct StepFinder {
     VEC(OpenConstruct) open;
     FlagState *flags;
     uint32_t loop, weight;
+    Part part;
+    bool is_warm; /* some path leads here that has taken no cold arm */
 } StepFinder;
 
 static bool is_cold_call(const Function *fn, const Node *node) {
@@ -64,8 +75,10 @@ static void open_arm(StepFinder *finder, Step *step) {
     const Node *other = step->op == OP_ITE ? closing : marker_next(fn, closing);
     uint32_t outer = VEC_TOP(finder->open).outer_weight;
     finder->weight = other->flags & NODE_COLD || VEC_TOP(finder->open).cases >= HALVED_CASES ? outer : halve(outer);
+    finder->is_warm = VEC_TOP(finder->open).starts_warm;
     if ((step->node->flags & NODE_COLD) || is_cold_call(fn, last)) {
         finder->weight = 0;
+        finder->is_warm = false;
         step->out_of_line = true;
     } else if (last->op == OP_JTRUE && finder->flags[last->flag].loop != finder->loop) {
         uint32_t outside = halve(finder->flags[last->flag].weight);
@@ -91,19 +104,42 @@ static void link_marker(StepFinder *finder, uint32_t index) {
     construct->latest = index;
 }
 
+/* Where paths meet. What only cold arms lead to, such as the handling of their error, is cold too. */
+static void meet(StepFinder *finder, Step *step) {
+    step->out_of_line = finder->part.is_warm && !finder->is_warm;
+    finder->weight = step->out_of_line ? 0 : finder->part.weight;
+}
+
 static void link_flag(StepFinder *finder, uint32_t index) {
     Step *steps = finder->allocation->steps.items;
     FlagState *flag = &finder->flags[steps[index].node->flag];
     if (steps[index].op == OP_JTRUE) {
         steps[index].partner = flag->waiting;
         flag->waiting = index + 1;
+        flag->is_set_warm |= finder->is_warm;
+        finder->is_warm = false;
         return;
     }
+    finder->is_warm |= flag->is_set_warm;
+    meet(finder, &steps[index]);
     while (flag->waiting) {
         Step *jump = &steps[flag->waiting - 1];
         flag->waiting = jump->partner;
         jump->partner = index;
     }
+}
+
+static void close_construct(StepFinder *finder, Step *step, uint32_t index) {
+    if (step->op == OP_CONTINUE) {
+        Loop *loop = &finder->allocation->loops.items[finder->loop];
+        loop->last = index;
+        finder->loop = loop->parent;
+        finder->is_warm = false;
+    }
+    OpenConstruct closed = VEC_POP(finder->open);
+    finder->is_warm |= closed.first_part_ends_warm;
+    finder->part = closed.outer_part;
+    meet(finder, step);
 }
 
 static void visit_control(StepFinder *finder, uint32_t index) {
@@ -114,26 +150,30 @@ static void visit_control(StepFinder *finder, uint32_t index) {
         return;
     }
     uint32_t cases = op == OP_ITE ? count_earlier_cases(finder, index) : 0;
-    if (op_opens(op)) VEC_PUSH(finder->open, (OpenConstruct){index, index, finder->weight, cases});
+    if (op_opens(op))
+        VEC_PUSH(finder->open,
+                 (OpenConstruct){index, index, finder->weight, cases, finder->part, .starts_warm = finder->is_warm});
     link_marker(finder, index);
+    if (op == OP_ELSE || (op == OP_WHILE && step->node->args[0] != REF_TRUE))
+        VEC_TOP(finder->open).first_part_ends_warm = finder->is_warm;
     if (op == OP_ITE || op == OP_ELSE) open_arm(finder, step);
     if (op == OP_LOOP) open_loop(finder, step, index);
-    if (op == OP_CONTINUE) {
-        Loop *loop = &finder->allocation->loops.items[finder->loop];
-        loop->last = index;
-        finder->loop = loop->parent;
-    }
-    if (op_closes(op)) finder->weight = VEC_POP(finder->open).outer_weight;
+    if (op_closes(op))
+        close_construct(finder, step, index);
+    else if (op != OP_WHILE)
+        finder->part = (Part){finder->weight, finder->is_warm};
 }
 
 void find_steps(Allocation *allocation) {
     const Function *fn = allocation->fn;
-    StepFinder finder = {.allocation = allocation, .weight = ENTRY_WEIGHT};
+    StepFinder finder = {
+        .allocation = allocation, .weight = ENTRY_WEIGHT, .part = {ENTRY_WEIGHT, true}, .is_warm = true};
     finder.flags = allocate(fn->jump_flags.count, sizeof *finder.flags);
     VEC_RESERVE(allocation->steps, fn->node_count);
     VEC_RESERVE(finder.open, 1);
     FOR_EACH_NODE (node, fn) {
-        if (node->op == OP_CFVAR) finder.flags[node->flag] = (FlagState){finder.loop, finder.weight, 0};
+        if (node->op == OP_CFVAR)
+            finder.flags[node->flag] = (FlagState){.loop = finder.loop, .weight = finder.part.weight};
         if (!node_is_step(node)) continue;
         uint32_t weight = is_cold_call(fn, node) ? 0 : finder.weight;
         VEC_PUSH(allocation->steps, (Step){.node = node,
