@@ -77,11 +77,24 @@ typedef struct Schedule {
     VEC(StepRun) waiting; /* steps on single functions that have not run yet */
     const char *allocator, *last_stage_change;
     bool summaries_are_fresh, flags_are_settled;
+    uint64_t summarized_at, pruned_at; /* the manager's count of rewrites. With no more, there is nothing to gain. */
 } Schedule;
 
 static void refresh_summaries(Schedule *schedule) {
-    if (!schedule->summaries_are_fresh) module_summarize(schedule->module, NULL);
+    if (schedule->summaries_are_fresh) return;
+    module_summarize(schedule->module, NULL);
     schedule->summaries_are_fresh = true;
+    schedule->summarized_at = schedule->manager->rewrites;
+}
+
+static void prune(Schedule *schedule) {
+    const Manager *manager = schedule->manager;
+    Module *module = schedule->module;
+    if (manager->pruning == PRUNE_NOTHING || (module->stage != STAGE_HIGH && !module_is_open(module)) ||
+        schedule->pruned_at == manager->rewrites)
+        return;
+    module_prune(module, manager->pruning == PRUNE_PRIVATE);
+    schedule->pruned_at = manager->rewrites;
 }
 
 /* A step may make new jump flags, which the next must not see either. */
@@ -138,7 +151,8 @@ static bool run_step(Schedule *schedule, const PipelineStep *step) {
     }
     run_waiting(schedule);
     manager_begin(manager, step->name);
-    if (pass->wants_exact_summaries) schedule->summaries_are_fresh = false;
+    if (pass->wants_exact_summaries && schedule->summarized_at != manager->rewrites)
+        schedule->summaries_are_fresh = false;
     refresh_summaries(schedule);
     Stage before = module->stage;
     bool done = step_run_on_module(&run, module, schedule->diagnostic);
@@ -147,9 +161,7 @@ static bool run_step(Schedule *schedule, const PipelineStep *step) {
     if (hides_jumps(schedule)) manager_prepare_flags(manager, module);
     if (module->stage != before) schedule->last_stage_change = pass->name;
     if (pass->run_module && (!pass->adds_no_effects || module->stage != before)) schedule->summaries_are_fresh = false;
-    if (pass->run_module && manager->pruning != PRUNE_NOTHING &&
-        (module->stage == STAGE_HIGH || module_is_open(module)))
-        module_prune(module, manager->pruning == PRUNE_PRIVATE);
+    if (pass->run_module) prune(schedule);
     return manager_end(manager, step->name, module, schedule->diagnostic);
 }
 

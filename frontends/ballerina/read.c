@@ -74,8 +74,10 @@ static Module *read_inputs(const Input *inputs, uint32_t count, Sources *sources
     module = module_accept(module, inputs->path, sources->diagnostic);
     if (!module) return NULL;
     bir_expand_queries(module);
-    FOR_EACH_BODY (fn, module) admit_absent_fields(fn);
-    typing_check_assignment(module);
+    FOR_EACH_BODY (fn, module) {
+        admit_absent_fields(fn);
+        typing_check_assignment(fn);
+    }
     module->unchecked = UNCHECKED_TYPES;
     return module;
 }

@@ -12,7 +12,7 @@ bool ballerina_verify(const Verifier *verifier, const Node *node);
 void typing_add_checks(Module *module, unsigned unchecked);
 
 /* For translated BIR, whose locals start with no value at all: makes each read of an unassigned one panic. */
-void typing_check_assignment(Module *module);
+void typing_check_assignment(Function *fn);
 
 /* Those of the locals that some path through the graph reads before it assigns them. */
 Indexes typing_unassigned_among(const Function *graph, const Indexes *locals);

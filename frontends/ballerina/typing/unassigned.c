@@ -225,15 +225,13 @@ static void check_witnesses(Function *fn, const Indexes *unassigned) {
     free(witnesses);
 }
 
-void typing_check_assignment(Module *module) {
-    FOR_EACH_BODY (fn, module) {
-        LocalState *locals = allocate(fn->locals.count, sizeof *locals);
-        for (uint32_t i = 1; i < fn->locals.count; i++) {
-            unsigned basics = type_at(module->types, fn->locals.items[i].type)->basics;
-            locals[i].is_watched = basics && !(basics & BASIC_NIL);
-        }
-        Indexes found = find_unassigned(fn, locals);
-        if (found.count) check_witnesses(fn, &found);
-        VEC_FREE(found);
+void typing_check_assignment(Function *fn) {
+    LocalState *locals = allocate(fn->locals.count, sizeof *locals);
+    for (uint32_t i = 1; i < fn->locals.count; i++) {
+        unsigned basics = type_at(fn->module->types, fn->locals.items[i].type)->basics;
+        locals[i].is_watched = basics && !(basics & BASIC_NIL);
     }
+    Indexes found = find_unassigned(fn, locals);
+    if (found.count) check_witnesses(fn, &found);
+    VEC_FREE(found);
 }
