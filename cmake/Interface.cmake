@@ -13,7 +13,7 @@ add_custom_target(interface DEPENDS ${generated}/interface.stamp)
 file(CONFIGURE OUTPUT ${generated}/exports.txt CONTENT "{ njvl_*; };\n")
 file(CONFIGURE OUTPUT ${generated}/visible.txt CONTENT "{ global: njvl_*; local: *; };\n")
 
-# Loading these five as shared libraries would add a fifth to the time that a small program takes to compile.
+# Loading these and libgcc as shared libraries would add a quarter to the time that a small program takes to compile.
 foreach(library yaml jansson md ffi z)
     find_library(${library}_ARCHIVE lib${library}.a REQUIRED)
     list(APPEND system_archives ${${library}_ARCHIVE})
@@ -27,7 +27,7 @@ function(njvl_add_host name)
                                              LINK_DEPENDS ${generated}/aliases.txt)
     target_link_options(${name} PRIVATE LINKER:@${generated}/aliases.txt LINKER:--dynamic-list=${generated}/exports.txt)
     target_link_libraries(${name} PRIVATE libnjvl ${system_archives})
-    target_link_options(${name} PRIVATE LINKER:--as-needed)
+    target_link_options(${name} PRIVATE LINKER:--as-needed -static-libgcc)
 endfunction()
 
 # The shared library is made of the same objects. An alias would not do here: a program may take its own copy of a
