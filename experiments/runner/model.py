@@ -6,6 +6,8 @@ NATIVE = ("x64", "llvm")
 BACKENDS = (*NATIVE, "interp", "bir", "ssa")
 CLANG, C_SUFFIXES = "clang-19", (".c", ".ll", ".bc")
 OK, NOT_RUN, WRONG, TIMEOUT, ERROR, LOST = "ok", "not-run", "wrong", "timeout", "error", "lost"
+# The variable that names where this machine's jobs share their counts of instructions.
+COUNTS_FOLDER = "NJVL_EXPERIMENT_COUNTS"
 # Of two statuses for one row, the later one here is kept.
 STATUSES = (OK, NOT_RUN, LOST, ERROR, TIMEOUT, WRONG)
 

@@ -1,7 +1,9 @@
 """Runs njvl on one program under one variant, checks what the program prints, and reads the figures."""
 import hashlib
 import json
+import os
 import re
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable
@@ -10,7 +12,7 @@ from measure import Usage
 
 from .expected import Expectation, Failure, complaint, is_njvls_own, run_within, sources
 from .measures import COUNTER, Probe, is_timed
-from .model import ERROR, NATIVE, WRONG, Job, Variant, steps_before
+from .model import COUNTS_FOLDER, ERROR, NATIVE, WRONG, Job, Variant, steps_before
 
 Figures = dict[str, float]
 EXECUTED = {"operations": ["operations"], "loads": ["at", "dot", "get", "length", "global", "load"],
@@ -26,7 +28,6 @@ class Trial:
     scratch: Path
     siblings: list["Trial"]  # the job's, in order, with this one
     counters: set[str] = field(default_factory=set)  # those that njvl has reported
-    instructions: int | None = None
 
     def plugins(self) -> list[str]:
         return [word for plugin in self.job.plugins for word in ("--plugin", plugin)]
@@ -89,14 +90,18 @@ class Trial:
         return {"differs": self.twins()[0] is not self.siblings[0]}
 
     def valgrind(self) -> Figures:
-        """An executable is counted once. Its name and environment are the same in length for every variant."""
+        """A run is counted once, whichever variant or experiment asks. Its name and environment are the same in
+        length for all. If Valgrind chases branches, it also counts the second test of an `a && b` that skips it."""
         executable, log = self.executable(), self.scratch / "valgrind.out"
-        self.instructions = next((twin.instructions for twin in self.twins() if twin.instructions), None)
-        if not self.instructions:
-            self.execute(["valgrind", "--tool=cachegrind", "--cache-sim=no", "--log-file=/dev/null",
-                          "--cachegrind-out-file=" + str(log).replace("%", "%%"), executable])
-            self.instructions = int(log.read_bytes().rpartition(b"\nsummary:")[2].split()[0])
-        return {"native_instructions": self.instructions}
+        run = repr((self.digest(), self.job.program, self.job.folder, self.expected)).encode()
+        known = Path(os.environ.get(COUNTS_FOLDER, self.scratch.parent)) / hashlib.sha256(run).hexdigest()
+        if not known.exists():
+            self.execute(["valgrind", "--tool=cachegrind", "--cache-sim=no", "--vex-guest-chase=no",
+                          "--log-file=/dev/null", "--cachegrind-out-file=" + str(log).replace("%", "%%"), executable])
+            with tempfile.NamedTemporaryFile(dir=known.parent, delete=False) as count:
+                count.write(log.read_bytes().rpartition(b"\nsummary:")[2].split()[0])
+            os.replace(count.name, known)
+        return {"native_instructions": int(known.read_text())}
 
     def code(self) -> Figures:
         file = self.scratch / "code.json"

@@ -101,6 +101,17 @@ class Running(InFolder):
         self.assertGreater(flags[2], first[2])
         self.assertGreater(stack[3], 0)
 
+    def test_a_test_that_is_skipped_is_not_counted(self):
+        self.write("both.njvl", """(njvl 1 machine)
+            (proc main (params (count i32)) (result status i32) :public (var i int 0)
+              (loop . (lt i 1000000)
+                (stmts (ite (lt i count) (ite (lt 5 i) (call getpid) .) .) (asgn i (wadd i 1)))))
+            (proc getpid :external)""")
+        self.write("mine.yaml", "programs: [both.njvl]\npipelines: {O0: {level: 0}}\nmeasures: [native_instructions]")
+        self.run_file()
+        (counted,), = self.table("results.csv", "native_instructions")
+        self.assertEqual(int(counted) // 1000000, 5, "two tests with their jumps, and the step")
+
     def test_timed_jobs_run_alone_and_jobs_that_never_ran_are_lost(self):
         self.write("mine.yaml", SIMPLE.replace("executed_loads", "run_seconds"))
         self.write("parallel", '#!/bin/sh\necho "$*" >&2\n')
