@@ -33,6 +33,10 @@ static RtValue sole_filler(Rt *rt, TypeId id) {
     case KIND_STRING:
         return rt_new_string(rt, name_text(types->names, type.name), name_length(types->names, type.name));
     case KIND_MAPPING: return mapping_filler(rt, id);
+    case KIND_OBJECT:
+        if (type.flags & (TYPE_HAS_FILLER | TYPE_IS_INEXACT))
+            rt_refuse(rt, "cannot fill in an object of class '%s' here", rt_type_name(rt, id));
+        return RT_ABSENT;
     case KIND_LIST: {
         if (!rt_check_stack(rt)) return RT_NIL;
         RtValue list = rt_new_list(rt, id, 0);

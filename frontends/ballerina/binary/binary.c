@@ -44,6 +44,20 @@ static void read_signature(Binary *binary, Function *fn, bool has_receiver) {
     }
 }
 
+/* The generated `$init$` has the parameters of the user's `init`, which alone says which of them have defaults. */
+static bool is_initializer_of_filler(Binary *binary, const Function *method, PoolEntry *signature) {
+    bool has_parameters = method->params.count > 1;
+    if (strcmp(binary_text(binary, method->method), has_parameters ? "init" : "$init$") != 0 ||
+        function_result_type(method) != TYPE_NIL)
+        return false;
+    if (!has_parameters) return true;
+    TypeId type = binary_entry_type(binary, signature);
+    const Types *types = method->module->types;
+    for (uint32_t i = 0; i < type_at(types, type)->member_count; i++)
+        if (!(type_members(types, type)[i].flags & MEMBER_HAS_DEFAULT)) return false;
+    return true;
+}
+
 static Body declare_function(Binary *binary, const TypeDefinition *owner) {
     Translator *translator = binary->translator;
     translator->place = binary->span.at;
@@ -52,7 +66,8 @@ static Body declare_function(Binary *binary, const TypeDefinition *owner) {
     binary_skip(binary, "44");
     uint64_t flags = binary_number(binary, 8);
     uint64_t origin = binary_number(binary, 1);
-    binary_skip(binary, "4([44](44)[4p4]4)aa[48a](4a)(144)d[4]a");
+    PoolEntry *signature = binary_entry(binary, POOL_TYPE);
+    binary_skip(binary, "([44](44)[4p4]4)aa[48a](4a)(144)d[4]a");
     Span code = binary_part(binary, 8);
     TypeId owner_type = owner ? binary_entry_type(binary, owner->type) : TYPE_NEVER;
     Function *fn = translate_declare_function(translator, name, owner_type, owner ? owner->name : 0);
@@ -71,6 +86,8 @@ static Body declare_function(Binary *binary, const TypeDefinition *owner) {
     binary->span = code;
     read_signature(binary, fn, body.has_receiver);
     binary->span = outer;
+    if (fn->owner && !binary_failed(binary) && is_initializer_of_filler(binary, fn, signature))
+        VEC_PUSH(translator->filled_classes, fn->owner);
     return body;
 }
 

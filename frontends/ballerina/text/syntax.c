@@ -24,6 +24,7 @@ const Attribute TYPE_ATTRIBUTES[] = {
     {":readonly", TYPE_IS_READONLY},
     {":singleton", TYPE_IS_SINGLETON},
     {":inexact", TYPE_IS_INEXACT},
+    {":has-filler", TYPE_HAS_FILLER},
     {NULL, 0},
 };
 

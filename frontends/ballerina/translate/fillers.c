@@ -111,3 +111,9 @@ void translate_fill_array(Translator *translator, Ref array, TypeId type, Ref en
 void translate_fill_map(Translator *translator, Ref map, TypeId type, Ref key) {
     if (needs_fill_function(translator, type, KIND_MAPPING)) call_fill_function(translator, map, type, key);
 }
+
+/* This comes last, since until then a class is found by its description. */
+void translate_mark_filled_classes(Translator *translator) {
+    for (uint32_t i = 0; i < translator->filled_classes.count; i++)
+        translator_types(translator)->all.items[translator->filled_classes.items[i]].flags |= TYPE_HAS_FILLER;
+}

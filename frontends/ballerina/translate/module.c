@@ -200,6 +200,7 @@ Module *translate_end(Translator *translator) {
             if (is_generated(translator->module, fn, "$annot_func$")) skip_annotations(fn);
         translate_finish_conversions(translator);
         translate_order_entries(translator);
+        translate_mark_filled_classes(translator);
         if (translator->undeclared.count) refuse_unassigned_globals(translator);
     }
     Map *maps[] = {&translator->functions,      &translator->globals,         &translator->described,
@@ -211,6 +212,7 @@ Module *translate_end(Translator *translator) {
     library_free(&translator->library);
     VEC_FREE(translator->prefixes);
     VEC_FREE(translator->undeclared);
+    VEC_FREE(translator->filled_classes);
     VEC_FREE(translator->initializations);
     VEC_FREE(translator->conversions);
     VEC_FREE(translator->configuration_keys);

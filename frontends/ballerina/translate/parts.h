@@ -165,6 +165,8 @@ Ref translate_filler(Translator *translator, TypeId member);
  * `inclusive` that one too, and give a map the key. */
 void translate_fill_array(Translator *translator, Ref array, TypeId type, Ref end, bool inclusive);
 void translate_fill_map(Translator *translator, Ref map, TypeId type, Ref key);
+/* Lets the runtime tell a gap that it cannot fill from one that has no filler. */
+void translate_mark_filled_classes(Translator *translator);
 
 /* calls.c */
 void translate_call(Translator *translator);

@@ -77,6 +77,7 @@ typedef struct Translator {
     Map final_fields;       /* by Name and 0: how many classes have one. By Name and each number: the class. */
     Map fill_functions;     /* by container type */
     Indexes undeclared;     /* globals that were used with no declaration */
+    Indexes filled_classes; /* those that are to get TYPE_HAS_FILLER */
     Indexes initializations, starts, stops;
     VEC(Conversion) conversions;
     Text configuration_keys;

@@ -55,6 +55,7 @@ enum {
     TYPE_IS_FIXED_LENGTH = 1 << 2, /* T[N] */
     TYPE_IS_INEXACT = 1 << 3,      /* the dump lost part of it, such as whether a record is open */
     TYPE_IS_CLASS = 1 << 4,
+    TYPE_HAS_FILLER = 1 << 5, /* of a class: its initializer needs no argument, and cannot fail */
 };
 
 /* The basic types, as a set. */
