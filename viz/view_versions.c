@@ -151,7 +151,7 @@ static void draw_arrows(Graph *graph) {
             connect(graph, map_get(&graph->stores, graph->versions->nodes[node->id].heap), box, ARROW_HEAP);
     }
     for (VersionId id = 1; id < graph->versions->all.count; id++) {
-        const Version *version = version_at(graph->versions, id);
+        const NumberedVersion *version = version_at(graph->versions, id);
         bool is_either = node_at(fn, version->origin)->op == OP_CONTINUE;
         connect_version(graph, version->operands[0], graph->version_boxes[id], ARROW_USE);
         connect_version(graph, version->operands[1], graph->version_boxes[id], is_either ? ARROW_BACK : ARROW_USE);

@@ -56,7 +56,7 @@ static bool has_versions(const Function *fn, Ref ref) {
 static VersionId new_version(Numbering *numbering, Ref local, NodeId origin) {
     Versions *versions = numbering->versions;
     VEC_PUSH(versions->all,
-             (Version){.local = local, .number = versions->counts[ref_index(local)]++, .origin = origin});
+             (NumberedVersion){.local = local, .number = versions->counts[ref_index(local)]++, .origin = origin});
     return versions->all.count - 1;
 }
 
@@ -68,7 +68,7 @@ static void assign(Numbering *numbering, Ref local, VersionId version) {
 static void merge(Numbering *numbering, const Node *marker, Ref local, VersionId first, VersionId second) {
     Versions *versions = numbering->versions;
     VersionId id = new_version(numbering, local, marker->id);
-    Version *version = &versions->all.items[id];
+    NumberedVersion *version = &versions->all.items[id];
     version->is_merge = true;
     version->operands[0] = first;
     version->operands[1] = second;
@@ -181,7 +181,7 @@ static void close_loop(Numbering *numbering, const Node *closing) {
     const Frame *frame = &VEC_POP(numbering->frames);
     LiveSet at_head = numbering->live_after[closing->aux];
     for (VersionId id = versions->nodes[closing->id].merges; id; id = versions->all.items[id].next_merge) {
-        Version *either = &versions->all.items[id];
+        NumberedVersion *either = &versions->all.items[id];
         either->operands[1] = version_if_needed(numbering, numbering->flow, at_head, either->local);
     }
     undo_changes(numbering, frame->first_change);
@@ -306,7 +306,7 @@ Versions *versions_build(Function *fn) {
     versions->nodes = allocate(fn->node_count, sizeof *versions->nodes);
     versions->at_entry = allocate(fn->locals.count, sizeof *versions->at_entry);
     versions->counts = allocate(fn->locals.count, sizeof *versions->counts);
-    VEC_PUSH(versions->all, (Version){0});
+    VEC_PUSH(versions->all, (NumberedVersion){0});
     Arena scratch = {0};
     Liveness *live = live_begin(fn);
     Numbering numbering = {

@@ -10,7 +10,7 @@
 
 typedef uint32_t VersionId; /* 0 is undefined: nothing will read the local along this path */
 
-typedef struct Version {
+typedef struct NumberedVersion {
     Ref local;
     uint32_t number; /* from 0 for each local */
     NodeId origin;   /* the assignment, or the marker that holds the merge; 0 for the value at the function's entry */
@@ -19,7 +19,7 @@ typedef struct Version {
      * handler's join has none, since any statement of the body may have panicked. */
     VersionId operands[2];
     VersionId next_merge; /* at the same marker */
-} Version;
+} NumberedVersion;
 
 typedef struct NodeVersions {
     uint32_t first_use; /* in `uses` */
@@ -29,7 +29,7 @@ typedef struct NodeVersions {
 } NodeVersions;
 
 typedef struct Versions {
-    VEC(Version) all;
+    VEC(NumberedVersion) all;
     Indexes uses;
     NodeVersions *nodes; /* by NodeId */
     VersionId *at_entry; /* by local index; 0 unless it is a parameter or live there */
@@ -41,7 +41,7 @@ typedef struct Versions {
 Versions *versions_build(Function *fn);
 void versions_free(Versions *versions);
 
-static inline const Version *version_at(const Versions *versions, VersionId id) {
+static inline const NumberedVersion *version_at(const Versions *versions, VersionId id) {
     return &versions->all.items[id];
 }
 

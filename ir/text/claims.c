@@ -97,7 +97,7 @@ static void require_version(Checker *checker, const Claim *claim, int32_t number
 static void require_merges(Checker *checker) {
     const Versions *versions = checker->versions;
     for (VersionId id = 1; id < versions->all.count; id++) {
-        const Version *version = version_at(versions, id);
+        const NumberedVersion *version = version_at(versions, id);
         checker->same_as[id] = id;
         if (!version->is_merge || checker->namers[id] || !checker->versioned[ref_index(version->local)]) continue;
         const Node *marker = node_at(checker->fn, version->origin);
@@ -161,7 +161,7 @@ static void check_claim(Checker *checker, const Claim *claim) {
     } else if (claim->kind == CLAIM_HEAP) {
         check_heap_claim(checker, claim);
     } else if (claim->kind == CLAIM_MERGE) {
-        const Version *merge = version_at(checker->versions, true_merge(checker, claim));
+        const NumberedVersion *merge = version_at(checker->versions, true_merge(checker, claim));
         for (size_t i = 0; i < COUNT_OF(claim->merged); i++)
             require_version(checker, claim, claim->merged[i], merge->operands[i]);
     }
@@ -178,7 +178,7 @@ static void check_function(Parser *parser, Function *fn, const ClaimList *claims
                        .same_as = allocate(versions->all.count, sizeof *checker.same_as),
                        .versioned = allocate(fn->locals.count, sizeof *checker.versioned)};
     for (VersionId id = 1; id < versions->all.count; id++) {
-        const Version *version = version_at(versions, id);
+        const NumberedVersion *version = version_at(versions, id);
         if (version->is_merge) map_put(&checker.merge_at, pair_key(version->origin, version->local), id);
     }
     for (uint32_t i = 0; i < claims->count; i++) bind_definition(&checker, claims->items[i]);

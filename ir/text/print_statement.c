@@ -360,7 +360,7 @@ void print_condition(Printer *printer, Text *out, const Node *node) {
 }
 
 void print_merge(Printer *printer, Text *out, VersionId merge) {
-    const Version *version = version_at(printer->versions, merge);
+    const NumberedVersion *version = version_at(printer->versions, merge);
     Op marker = node_at(printer->fn, version->origin)->op;
     text_add(out, marker == OP_CONTINUE ? "(either " : "(join ");
     print_local(printer, out, version->local);

@@ -30,7 +30,7 @@ static bool holds(const Path *path, FlagId flag) {
 
 static void pass_merges(Path *path, const Node *marker, int side) {
     for (VersionId id = path->versions->nodes[marker->id].merges; id;) {
-        const Version *merge = version_at(path->versions, id);
+        const NumberedVersion *merge = version_at(path->versions, id);
         VersionId *held = &path->held[ref_index(merge->local)];
         path->wrong |= merge->operands[side] && merge->operands[side] != *held;
         *held = id;
