@@ -2,6 +2,8 @@
  *
  *   y = call square(x)      n = x; r = n * n; y = r
  */
+#include "ir/fold.h"
+#include "ir/language.h"
 #include "ir/njvl/live.h"
 #include "passes/inline_policy.h"
 
@@ -19,11 +21,38 @@ static Ref renamed(Renaming *renaming, Ref ref) {
     return *local;
 }
 
+static bool can_stand_for(const Renaming *renaming, Ref outer, Ref inner) {
+    if (ref_is_constant(outer)) return constant_stands_for(renaming->caller, outer, ref_rep(renaming->callee, inner));
+    return ref_type(renaming->caller, outer) == ref_type(renaming->callee, inner);
+}
+
+/* In machine code, copies in and out would be a fifth of all that later passes see. So a parameter that is only read
+ * is its argument, and the result is the call's, unless that is an argument too. */
+static void share_locals(Renaming *renaming, const Node *call) {
+    const Function *callee = renaming->callee;
+    bool shares_result = call->dst && callee->result && can_stand_for(renaming, call->dst, callee->result);
+    for (uint32_t i = 0; i < callee->params.count; i++) {
+        Ref param = callee->params.items[i], argument = node_args(call)[i];
+        if (can_stand_for(renaming, argument, param)) renaming->locals[ref_index(param)] = argument;
+        shares_result &= argument != call->dst && param != callee->result;
+    }
+    FOR_EACH_NODE (node, callee) {
+        renaming->locals[ref_index(node->dst)] = 0;
+        if (node->op >= OP_KILL && node->op <= OP_MOVE && ref_is_local(node->args[0]))
+            renaming->locals[ref_index(node->args[0])] = 0;
+    }
+    if (shares_result) renaming->locals[ref_index(callee->result)] = call->dst;
+}
+
+static void copy_unless_shared(Builder *builder, Ref to, Ref from) {
+    if (to != from) build_statement(builder, OP_COPY, to, from, 0);
+}
+
 /* Each call starts with fresh locals, so those that the callee reads before it writes them are cleared. */
 static void pass_arguments(Renaming *renaming, Builder *builder, const Node *call) {
     const Function *callee = renaming->callee;
     for (uint32_t i = 0; i < callee->params.count; i++)
-        build_statement(builder, OP_COPY, renamed(renaming, callee->params.items[i]), node_args(call)[i], 0);
+        copy_unless_shared(builder, renamed(renaming, callee->params.items[i]), node_args(call)[i]);
     Liveness *live = live_begin(callee);
     Indexes read_first = {0};
     live_unassigned(live, &read_first);
@@ -39,6 +68,7 @@ static void pass_arguments(Renaming *renaming, Builder *builder, const Node *cal
 static void substitute(Inlining *inlining, Function *caller, Node *call, const Function *callee) {
     Renaming renaming = {caller, callee, allocate(callee->locals.count, sizeof(Ref))};
     Builder builder = builder_before(caller, call);
+    if (module_is_open(caller->module)) share_locals(&renaming, call);
     pass_arguments(&renaming, &builder, call);
     FOR_EACH_NODE (node, callee) {
         renamed(&renaming, node->dst);
@@ -49,7 +79,7 @@ static void substitute(Inlining *inlining, Function *caller, Node *call, const F
     Ref result = callee->result ? renamed(&renaming, callee->result)
                                 : constant_zero(caller->module, call->dst ? ref_rep(caller, call->dst) : REP_VALUE);
     if (call->dst)
-        build_statement(&builder, OP_COPY, call->dst, result, 0);
+        copy_unless_shared(&builder, call->dst, result);
     else if (caller->module->stage == STAGE_OWNED && ref_rep(caller, result) == REP_VALUE)
         build_statement(&builder, OP_RELEASE, 0, result, 0);
     node_remove(caller, call);
