@@ -9,7 +9,6 @@
 
 #include "ir/effects.h"
 #include "ir/fold.h"
-#include "ir/njvl/live.h"
 
 typedef enum Bulk { BULK_NONE, BULK_COPY, BULK_FILL } Bulk;
 
@@ -25,30 +24,16 @@ static Bulk bulk_of(const Function *fn, const Node *node) {
     return takes_words && (!node->dst || ref_rep(fn, node->dst) == REP_INT) ? bulk : BULK_NONE;
 }
 
-/* Counts each local's assignments, up to two. What it starts as is one, if that can be read. */
-static uint8_t *count_assignments(const Function *fn) {
-    uint8_t *counts = allocate(fn->locals.count, sizeof *counts);
-    Indexes read_first = {0};
-    Liveness *live = live_begin(fn);
-    live_unassigned(live, &read_first);
-    live_end(live);
-    for (uint32_t i = 0; i < read_first.count; i++) counts[ref_index(read_first.items[i])] = 1;
-    for (uint32_t i = 0; i < fn->params.count; i++) counts[ref_index(fn->params.items[i])] = 1;
-    FOR_EACH_NODE (node, fn) counts[ref_index(node->dst)] += counts[ref_index(node->dst)] < 2;
-    VEC_FREE(read_first);
-    return counts;
-}
-
 static Constants find_constants(Function *fn) {
     Constants constants = {allocate(fn->locals.count, sizeof(Ref)), fn->locals.count};
-    uint8_t *assignments = count_assignments(fn);
+    bool *varies = find_varying_locals(fn);
     FOR_EACH_NODE (node, fn) {
-        if (!node->dst || node->op >= OP_LOAD || node->arg_count > 2 || assignments[ref_index(node->dst)] > 1) continue;
+        if (!node->dst || node->op >= OP_LOAD || node->arg_count > 2 || varies[ref_index(node->dst)]) continue;
         Ref args[] = {constant_in(&constants, node->args[0]), constant_in(&constants, node->args[node->arg_count - 1])};
         if (!args[0] || !args[1]) continue;
         constants.by_local[ref_index(node->dst)] = node->op == OP_COPY ? args[0] : fold_value(fn, node, args);
     }
-    free(assignments);
+    free(varies);
     return constants;
 }
 

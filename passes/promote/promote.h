@@ -20,6 +20,10 @@ static inline Ref constant_in(const Constants *constants, Ref ref) {
     return ref_index(ref) < constants->local_count ? constants->by_local[ref_index(ref)] : 0;
 }
 
+/* By index: false only for a local with one assignment, which every path to a read of it passes. The caller frees it.
+ */
+bool *find_varying_locals(const Function *fn);
+
 void promote_slots(PassRun *run, Function *fn, const Constants *constants);
 
 #endif
