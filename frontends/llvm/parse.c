@@ -48,6 +48,19 @@ static bool check_module(const Reading *reading, LLVMModuleRef source) {
     return !reading->diagnostic->status;
 }
 
+/* Nothing here has a use for these marks, and they are half of the calls that would be verified. */
+static void drop_lifetime_marks(LLVMModuleRef source) {
+    const char *names[] = {"llvm.lifetime.start.p0", "llvm.lifetime.end.p0"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        LLVMValueRef mark = LLVMGetNamedFunction(source, names[i]);
+        for (LLVMUseRef use; mark && (use = LLVMGetFirstUse(mark));) {
+            LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+            if (!call || LLVMGetCalledValue(call) != mark || LLVMGetFirstUse(call)) break;
+            LLVMInstructionEraseFromParent(call);
+        }
+    }
+}
+
 static LLVMModuleRef parse(Reading *reading, const Input *input) {
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(input->bytes, input->length, input->path, true);
     LLVMModuleRef source = NULL;
@@ -62,9 +75,10 @@ static LLVMModuleRef parse(Reading *reading, const Input *input) {
      */
     const char *extension = strrchr(input->path, '.');
     bool is_trusted = extension && !strcmp(extension, ".c");
+    bool is_text = strlen(input->bytes) == input->length; /* bitcode soon has a NUL */
+    if (!is_text) drop_lifetime_marks(source);
     if (!check_target(reading, source) || !(is_trusted || check_module(reading, source))) return NULL;
-    /* Bitcode soon has a NUL. */
-    if (strlen(input->bytes) == input->length) number_lines(source, input);
+    if (is_text) number_lines(source, input);
     return source;
 }
 
