@@ -134,6 +134,16 @@ static void store_pair(const Emitter *emitter, LLVMValueRef pair, Ref place) {
     }
 }
 
+/* Our alignment is that of the callee's copy. LLVM takes it for the source's too, and past a word its loads insist. */
+static LLVMValueRef aligned_source(const Emitter *emitter, LLVMValueRef source, ByValue passed) {
+    const Unit *unit = emitter->unit;
+    if (passed.alignment <= sizeof(uint64_t)) return source;
+    LLVMValueRef copy = add_to_frame(emitter, LLVMArrayType2(unit->byte, passed.size), "");
+    LLVMSetAlignment(copy, passed.alignment);
+    LLVMBuildMemCpy(emitter->builder, copy, passed.alignment, source, 1, unit_word(unit, passed.size));
+    return copy;
+}
+
 /* `defined` is the callee if it has a body. Otherwise the operands and the result say how it is called. */
 static LLVMValueRef build_call(const Emitter *emitter, const Node *node, LLVMValueRef target, const Function *defined) {
     const Unit *unit = emitter->unit;
@@ -150,6 +160,10 @@ static LLVMValueRef build_call(const Emitter *emitter, const Node *node, LLVMVal
     LLVMTypeRef type = apply_signature(unit, signature, result, &types);
     ValueList arguments = {0};
     for (uint32_t i = 0; i < count; i++) VEC_PUSH(arguments, read_as(emitter, args[i], types.items[i]));
+    for (uint32_t i = 0; i < signature->by_value.count; i++) {
+        ByValue passed = signature->by_value.items[i];
+        arguments.items[passed.index] = aligned_source(emitter, arguments.items[passed.index], passed);
+    }
     LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, target, arguments.items, count, "");
     VEC_FREE(arguments);
     VEC_FREE(types);
