@@ -13,6 +13,7 @@
 typedef struct Affinity {
     Ref a, b;
     uint32_t loop_depth, order;
+    uint32_t web;
 } Affinity;
 
 /* Within one block, from the step that writes a local up to the last that reads it. Phis write at step 0. */
@@ -41,7 +42,8 @@ typedef struct Class {
     Place definition;
     bool is_related; /* it has an affinity */
     bool is_pinned;  /* a parameter or the result */
-    uint32_t key;    /* under which its ranges are filed */
+    uint32_t key;    /* under which its ranges are filed; 0 until it is the larger of two */
+    uint32_t web;
     uint32_t first_use, first_range, range_count;
 } Class;
 
@@ -58,7 +60,7 @@ typedef struct Coalescer {
     Class *classes; /* by local */
     VEC(Affinity) affinities;
     VEC(Range) ranges;
-    Map ranges_in_block; /* by a class's key and a block: the first of a list */
+    Map ranges_in_block; /* by a class's key and a block: the first of a list. Of one web, so that it stays small. */
     VEC(Use) uses;
     BlockMarks *marks;
     Shortcuts shortcuts;
@@ -88,7 +90,7 @@ static uint32_t *estimate_loop_depths(const Coalescer *coalescer) {
 static void add_affinity(Coalescer *coalescer, Ref a, Ref b, uint32_t loop_depth) {
     if (!ref_is_local(b) || a == b) return;
     coalescer->classes[ref_index(a)].is_related = coalescer->classes[ref_index(b)].is_related = true;
-    VEC_PUSH(coalescer->affinities, (Affinity){a, b, loop_depth, coalescer->affinities.count});
+    VEC_PUSH(coalescer->affinities, (Affinity){a, b, loop_depth, .order = coalescer->affinities.count});
 }
 
 static void find_affinities(Coalescer *coalescer) {
@@ -174,7 +176,6 @@ static void extend_range(Coalescer *coalescer, uint32_t web, uint32_t local, Pla
     marks->local = local;
     marks->range = marks->web == web ? coalescer->ranges.count : 0;
     if (!marks->range) return;
-    map_put(&coalescer->ranges_in_block, pair_key(local, until.block), marks->range);
     VEC_PUSH(coalescer->ranges,
              (Range){until.block, is_home ? class->definition.step : 0, until.step, class->first_range, 0});
     class->first_range = marks->range;
@@ -183,7 +184,7 @@ static void extend_range(Coalescer *coalescer, uint32_t web, uint32_t local, Pla
 
 static void find_local_ranges(Coalescer *coalescer, uint32_t web, uint32_t local) {
     Class *class = &coalescer->classes[local];
-    class->key = local;
+    class->web = web;
     extend_range(coalescer, web, local, (Place){class->definition.block, class->definition.step + 1});
     for (uint32_t use = class->first_use; use; use = coalescer->uses.items[use].next)
         extend_range(coalescer, web, local, coalescer->uses.items[use].place);
@@ -226,6 +227,14 @@ static void find_ranges(Coalescer *coalescer) {
     lists_free(&webs);
 }
 
+/* The class is still one local, and so has one range in a block. */
+static void file_ranges(Coalescer *coalescer, Class *class) {
+    class->key = (uint32_t)(class - coalescer->classes);
+    const Range *ranges = coalescer->ranges.items;
+    for (uint32_t index = class->first_range; index; index = ranges[index].next_in_class)
+        map_put(&coalescer->ranges_in_block, pair_key(class->key, ranges[index].block), index);
+}
+
 static bool interfere(Coalescer *coalescer, const Class *small, const Class *large) {
     const Range *ranges = coalescer->ranges.items;
     for (uint32_t own = small->first_range; own; own = ranges[own].next_in_class) {
@@ -262,6 +271,7 @@ static bool may_stand_for(const Coalescer *coalescer, Ref keeper, Ref other) {
 static void try_to_merge(Coalescer *coalescer, Ref keeper, Ref other) {
     Class *kept = &coalescer->classes[ref_index(keeper)], *dropped = &coalescer->classes[ref_index(other)];
     Class *small = kept->range_count < dropped->range_count ? kept : dropped, *large = small == kept ? dropped : kept;
+    if (!large->key) file_ranges(coalescer, large);
     if (interfere(coalescer, small, large)) return;
     move_ranges(coalescer, small, large);
     kept->key = large->key;
@@ -270,18 +280,23 @@ static void try_to_merge(Coalescer *coalescer, Ref keeper, Ref other) {
     coalescer->shared[ref_index(other)] = keeper;
 }
 
-static int deepest_first(const void *left, const void *right) {
+static int by_web_then_deepest_first(const void *left, const void *right) {
     const Affinity *a = left, *b = right;
+    if (a->web != b->web) return a->web < b->web ? -1 : 1;
     if (a->loop_depth != b->loop_depth) return a->loop_depth > b->loop_depth ? -1 : 1;
     return a->order < b->order ? -1 : 1;
 }
 
 static void merge_classes(Coalescer *coalescer) {
     coalescer->work_left = work_limit(coalescer->fn);
-    qsort(coalescer->affinities.items, coalescer->affinities.count, sizeof(Affinity), deepest_first);
-    for (uint32_t i = 0; i < coalescer->affinities.count; i++) {
-        Ref a = ssa_resolve(coalescer->shared, coalescer->affinities.items[i].a);
-        Ref b = ssa_resolve(coalescer->shared, coalescer->affinities.items[i].b);
+    Affinity *affinities = coalescer->affinities.items;
+    uint32_t count = coalescer->affinities.count, web = 0;
+    for (uint32_t i = 0; i < count; i++) affinities[i].web = coalescer->classes[ref_index(affinities[i].a)].web;
+    qsort(affinities, count, sizeof *affinities, by_web_then_deepest_first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (affinities[i].web != web) map_free(&coalescer->ranges_in_block);
+        web = affinities[i].web;
+        Ref a = ssa_resolve(coalescer->shared, affinities[i].a), b = ssa_resolve(coalescer->shared, affinities[i].b);
         if (a == b || !is_related(coalescer, a) || !is_related(coalescer, b)) continue;
         if (may_stand_for(coalescer, a, b))
             try_to_merge(coalescer, a, b);
