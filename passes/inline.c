@@ -26,7 +26,7 @@ static bool can_stand_for(const Renaming *renaming, Ref outer, Ref inner) {
     return ref_type(renaming->caller, outer) == ref_type(renaming->callee, inner);
 }
 
-/* In machine code, copies in and out would be a fifth of all that later passes see. So a parameter that is only read
+/* In machine code, copies in and out are a seventh of what later passes would see. So a parameter that is only read
  * is its argument, and the result is the call's, unless that is an argument too. */
 static void share_locals(Renaming *renaming, const Node *call) {
     const Function *callee = renaming->callee;

@@ -307,7 +307,7 @@ static uint8_t section_from(uint8_t section, bool is_out_of_line) {
     return (uint8_t)(section + (is_out_of_line && section < LAST_ARM_SECTION));
 }
 
-/* Only where nothing falls through, which is anywhere but at a loop's start. */
+/* The section changes only after a jump, so nothing falls from one into another. */
 static void choose_section(Flow *flow, uint32_t index) {
     Emitter *emitter = flow->emitter;
     const Step *step = &emitter->steps[index];
