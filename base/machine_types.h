@@ -45,6 +45,10 @@ static inline bool rep_is_narrow(Rep rep) {
     return rep >= REP_I8 && rep <= REP_I32;
 }
 
+static inline bool rep_is_int(Rep rep) {
+    return rep == REP_INT || rep_is_narrow(rep);
+}
+
 /* A boolean fills a whole word. */
 static inline unsigned rep_bits(Rep rep) {
     return rep == REP_F32 ? 32 : rep_is_narrow(rep) ? 8U << (rep - REP_I8) : 64;

@@ -24,10 +24,6 @@ typedef struct Making {
     int64_t number;
 } Making;
 
-static bool is_integer(Rep rep) {
-    return rep == REP_INT || rep_is_narrow(rep);
-}
-
 static bool is_number(Walk *walk, Version version, int64_t *number) {
     Ref known = version ? walk_constant(walk, version) : 0;
     return known && ref_as_int(walk_function(walk)->module, known, number);
@@ -36,7 +32,7 @@ static bool is_number(Walk *walk, Version version, int64_t *number) {
 static Making making_of(Walk *walk, Version version) {
     Origin origin = walk_origin(walk, version);
     Rep rep = module_type_rep(walk_function(walk)->module, origin.type);
-    if (!origin.node || !is_integer(rep)) return (Making){.op = OP_NONE};
+    if (!origin.node || !rep_is_int(rep)) return (Making){.op = OP_NONE};
     Making making = {origin.node->op, {origin.args[0], origin.args[1]}, .own_bits = UINT64_MAX >> (64 - rep_bits(rep))};
     making.has_number = origin.node->arg_count == 2 && is_number(walk, origin.args[1], &making.number);
     if (making.op == OP_AND && !making.has_number && is_number(walk, origin.args[0], &making.number)) {
@@ -101,7 +97,7 @@ static void take_bits_early(PassRun *run, Walk *walk, Node *node) {
     Function *fn = walk_function(walk);
     Rep rep = ref_rep(fn, node->dst);
     int64_t mask = 0;
-    if (fn->module->stage != STAGE_LOWERED || !is_integer(rep) || !ref_as_int(fn->module, node->args[1], &mask) ||
+    if (fn->module->stage != STAGE_LOWERED || !rep_is_int(rep) || !ref_as_int(fn->module, node->args[1], &mask) ||
         (uint64_t)mask >> (rep_bits(rep) - 1))
         return;
     Field field = earliest_field(walk, (Field){walk_version(walk, node->args[0]), (uint64_t)mask, 0});

@@ -172,15 +172,11 @@ static Interval step_of(Ranges *ranges, const Node *node) {
     return sum->op == OP_ADD ? added : interval_apply(OP_NEG, added, added, &overflows);
 }
 
-static bool holds_ints(Rep rep) {
-    return rep == REP_INT || rep_is_narrow(rep);
-}
-
 static void find_inductions(Ranges *ranges, const Node *loop) {
     const Function *fn = walk_function(ranges->walk);
     const Node *end = marker_next(fn, marker_next(fn, loop));
     for (const Node *node = loop; node != end; node = node_next(fn, node)) {
-        if (!node->dst || !holds_ints(ref_rep(fn, node->dst)) || map_get(&ranges->induction_of, node->dst)) continue;
+        if (!node->dst || !rep_is_int(ref_rep(fn, node->dst)) || map_get(&ranges->induction_of, node->dst)) continue;
         VEC_PUSH(ranges->inductions, (Induction){.local = node->dst, .only_rises = true, .only_falls = true});
         map_put(&ranges->induction_of, node->dst, ranges->inductions.count);
     }
